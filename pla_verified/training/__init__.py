@@ -1,0 +1,1 @@
+"""Runs of PLA and pocket: their options, their loops and their results."""

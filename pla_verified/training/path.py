@@ -1,0 +1,70 @@
+"""The weights along a run, recomputed from the data and the list of corrected rows."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+
+from pla_verified.dataset import Dataset
+from pla_verified.integers import Array, blocks, clear_denominators, fit, largest
+
+
+class Rows(Sequence[int]):
+    """A read-only list of row numbers, at four bytes each."""
+
+    def __init__(self, rows: Any) -> None:
+        self._rows = np.asarray(rows, dtype=np.uintc)
+        self._rows.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, index: int) -> int: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Rows": ...
+    def __getitem__(self, index: int | slice) -> "int | Rows":
+        return Rows(self._rows[index]) if isinstance(index, slice) else int(self._rows[index])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self._rows, dtype=dtype, copy=copy)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and np.array_equal(self._rows, np.asarray(other))
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __repr__(self) -> str:
+        rest = f", ... {len(self) - 20:,} more" if len(self) > 20 else ""
+        return f"[{', '.join(map(str, self[:20]))}{rest}]"
+
+
+class Scaled(NamedTuple):
+    """A run in integers: the weights are `w * unit`, and an update adds `eta` integer rows."""
+
+    w: Array
+    eta: int
+    unit: Fraction
+
+
+def scaled(data: Dataset, start: Sequence[Fraction], eta: Fraction) -> Scaled:
+    """Choose the unit that makes the start and every update whole."""
+    step = eta * data._rows.unit
+    w, common = clear_denominators([value and value / step for value in start])
+    return Scaled(w, common, step / common)
+
+
+def walk(data: Dataset, start: Scaled, rows: Sequence[int]) -> Iterator[tuple[int, Array, Array]]:
+    """For a block of updates at a time: how many came before, their y·x, and the integer weights.
+
+    The weights have one row more than the block: they begin with those before its first update.
+    """
+    w, corrected = start.w, np.asarray(rows, dtype=np.uintc)
+    for part in blocks(len(corrected), len(w)):
+        Z = data._signed(corrected[part])
+        bound = largest(w) + start.eta * largest(Z) * len(Z)
+        W = np.cumsum(np.vstack([fit(w, bound), start.eta * fit(Z, bound)]), axis=0)
+        yield part.start, Z, W
+        w = W[-1]
