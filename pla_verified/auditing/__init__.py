@@ -1,0 +1,24 @@
+"""Hold one run against the theorem. Every update is recomputed from the data, in integers."""
+
+from pla_verified.auditing import bounds, steps
+from pla_verified.auditing.report import Report
+from pla_verified.margin import max_margin
+from pla_verified.training.results import Pocket, Run, underlying
+
+
+def audit(result: Run | Pocket) -> Report:
+    """Certify a run of `train` or `pocket`. Each check is passed, failed, or skipped with a reason.
+
+    The audit trusts neither the core nor the compiled loop: it takes the list of corrected rows,
+    and recomputes everything else.
+    """
+    run = underlying(result)
+    margin = max_margin(run.data)
+    checks = [
+        *steps.every_update(run, margin),
+        bounds.update_count(run, margin),
+        *([] if margin.separable else [bounds.hinge(run, result.weights, margin.radius_sq)]),
+        steps.separation(run),
+        *([steps.best_iterate(result)] if isinstance(result, Pocket) else []),
+    ]
+    return Report(tuple(checks))

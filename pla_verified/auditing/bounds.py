@@ -1,0 +1,62 @@
+"""The checks on the number of updates."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from pla_verified import guarantees
+from pla_verified.auditing.report import Check
+from pla_verified.auditing.steps import NO_SEPARATOR, NOT_FROM_ZERO
+from pla_verified.display import decimal, sides, vector
+from pla_verified.guarantees import Relation
+from pla_verified.integers import clear_denominators, product
+from pla_verified.margin.certificate import Margin
+from pla_verified.training.results import Run
+
+
+def _on_count(name: str, T: int, at_most: Relation, at_one: Relation, what: str) -> Check:
+    """Report a guarantee of the form T·a ≤ b, given it at T and at 1."""
+    shown = f"T = {sides(T, '≤', Fraction(at_one.right) / at_one.left)} = {what}"
+    if at_most:
+        return Check(name, "passed", shown)
+    return Check(name, "failed", f"update {T}: needs {shown}", T - 1)
+
+
+def update_count(run: Run, margin: Margin) -> Check:
+    """T ≤ R²/ρ², or the bound for the run's start."""
+    if not margin.separator:
+        return Check("bound", "skipped", NO_SEPARATOR)
+    # The separator's smallest score is 1, so that is ρ here.
+    u, s, R2 = np.array(margin.separator), np.array(run.start), margin.radius_sq
+    counts = (run.updates, 1)
+    if not any(run.start):
+        at_most, at_one = (guarantees.convergence(t, u @ u, 1, R2) for t in counts)
+        return _on_count("bound", run.updates, at_most, at_one, "R²/ρ²")
+    eta = run._options.eta
+    at_most, at_one = (guarantees.any_start(t, u @ u, u @ s, s @ s, eta, 1, R2) for t in counts)
+    what = "the bound for this start (R²/ρ² assumes a zero start)"
+    return _on_count("bound", run.updates, at_most, at_one, what)
+
+
+def hinge(run: Run, weights: Sequence[Fraction], radius_sq: Fraction) -> Check:
+    """The hinge bound holds for any u and ρ. Take the result's weights, and a ρ that suits them."""
+    if any(run.start):
+        return Check("hinge", "skipped", NOT_FROM_ZERO)
+    if not radius_sq:
+        return Check("hinge", "skipped", "it assumes R > 0")
+    u, common = clear_denominators(weights)
+    unit = run.data._rows.unit / common
+    scores = product(run.data._signed(slice(None)), u).astype(object)
+    times = np.bincount(np.asarray(run.rows, dtype=np.int64), minlength=len(scores)).astype(object)
+    U = Fraction(int(u @ u), common**2)
+
+    def at(t: int, level: int) -> Relation:
+        L = times @ np.maximum(level - scores, 0)
+        return guarantees.hinge(t, U, L * unit, level * unit, radius_sq)
+
+    right = sorted(score for score in scores if score > 0) or [unit.denominator]
+    levels = [*right[:: 1 + len(right) // 8], right[-1]]
+    level = min(levels, key=lambda level: at(1, level).right / level**2)
+    what = f"R²‖u‖²/ρ² + 2L/ρ, with ρ = {decimal(level * unit)} and u = {vector(weights, 6)}"
+    return _on_count("hinge", run.updates, at(run.updates, level), at(1, level), what)
