@@ -1,0 +1,1 @@
+"""The machine-checked proof. `catalogue` lists the theorems; `kernel` decides."""

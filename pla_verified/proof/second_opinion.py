@@ -1,0 +1,69 @@
+"""z3 goes over the kernel's work: each algebraic step again, and a model for the hypotheses."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import z3
+
+from pla_verified.guarantees import Relation
+from pla_verified.proof import solver
+from pla_verified.proof.algebra import Name, ProofError, substitute, symbols_in
+from pla_verified.proof.kernel import Fact, Process
+
+
+def steps_of(facts: Iterable[Fact]) -> list[Fact]:
+    """Every fact that these rest on, each after its premises."""
+    seen: dict[Fact, None] = {}
+
+    def visit(fact: Fact) -> None:
+        if fact not in seen:
+            for premise in fact.premises:
+                visit(premise)
+            seen[fact] = None
+
+    for fact in facts:
+        visit(fact)
+    return list(seen)
+
+
+def reprove(why: str, premises: Iterable[Relation], claim: Relation) -> None:
+    """Prove a step without its certificate. A dot product is just another real number here."""
+
+    def formula(claim: Relation) -> Any:
+        return solver.translate(claim, z3.Real, lambda a, b: z3.Real(f"{a}·{b}"))
+
+    solver.show(why, map(formula, premises), formula(claim), "QF_NRA")
+
+
+def example(fact: Fact) -> dict[str, str]:
+    """Real numbers and vectors in the plane that meet all the hypotheses, through one step.
+
+    Coordinates are needed, because nothing keeps a bare symbol for x·x from being negative.
+    """
+    claims = [h for h in fact.hypotheses if isinstance(h, Relation)]
+    for process in (h for h in fact.hypotheses if isinstance(h, Process)):
+        later = [substitute(claim, process.step) for claim in claims]
+        claims = [substitute(claim, process.start) for claim in (*later, *process.guard)]
+    claims.sort(key=str)  # z3's answer depends on the order
+
+    def coordinates(name: str) -> list[Any]:
+        return list(z3.Reals(f"{name}_1 {name}_2"))
+
+    def product(a: str, b: str) -> Any:
+        return z3.Sum([p * q for p, q in zip(coordinates(a), coordinates(b), strict=True)])
+
+    symbols = sorted(symbols_in(*claims), key=str)
+    parts = {s.name: coordinates(s.name) if type(s) is Name else [z3.Real(s.name)] for s in symbols}
+    formulas = [solver.translate(claim, z3.Real, product) for claim in claims]
+    # Small whole numbers, which a reader can check. Lengths are kept positive.
+    for name, vector in parts.items():
+        choices = (1, 2, 3) if name in ("R", "rho") else (-1, 0, 1, 2)
+        formulas += [z3.Or([part == choice for choice in choices]) for part in vector]
+    model = solver.find(formulas, "the hypotheses can all hold", "QF_NRA")
+    if model is None:
+        raise ProofError("z3 finds no example of the hypotheses, so the theorem may say nothing")
+    values = {
+        name: [str(model.eval(part, model_completion=True)) for part in vector]
+        for name, vector in parts.items()
+    }
+    return {name: v[0] if len(v) == 1 else f"({', '.join(v)})" for name, v in values.items()}
