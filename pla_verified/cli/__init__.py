@@ -1,0 +1,61 @@
+"""The command line."""
+
+import io
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from pla_verified.cli import checking, proving, running
+from pla_verified.cli.output import note
+from pla_verified.display import SPELL_OUT, printable
+
+
+class _Commands(click.Group):
+    """Turns errors into a short message and an exit status."""
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors=SPELL_OUT)
+        return super().main(*arguments, **options)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: note(str(message))
+                return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (ValueError, OSError) as error:
+            click.echo(f"Error: {printable(error)}", err=True)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(130)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        proving.verify,
+        proving.prove,
+        running.train,
+        running.pocket,
+        running.conventions,
+        checking.replay,
+        checking.check,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="pla-verified", prog_name="pla-verified")
+def main() -> None:
+    """The perceptron and pocket algorithms, exact, with a proof checked against the code.
+
+    Begin with `pla-verified verify`. The exit status is 0 when done, 1 when a check failed or the
+    data is inseparable with no budget, and 2 for bad input.
+    """

@@ -1,0 +1,113 @@
+"""Results as lines for people, and as JSON."""
+
+import json
+from decimal import Decimal
+from fractions import Fraction
+from math import isfinite
+from typing import Any
+
+import click
+
+from pla_verified import display
+from pla_verified.dataset import Dataset
+from pla_verified.display import count, decimal, quoted, vector
+from pla_verified.training.results import Pocket, Run, underlying
+
+
+def note(text: str) -> None:
+    """Say something beside the result."""
+    click.echo(f"Note: {text}", err=True)
+
+
+def finish(as_json: bool, fields: dict[str, Any], lines: list[str], passed: bool = True) -> None:
+    """Print the result in one form, and exit with 1 if a check failed."""
+    click.echo(json.dumps(_plain(fields)) if as_json else "\n".join(lines))
+    click.get_current_context().exit(0 if passed else 1)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float) and not isfinite(value):
+        return None
+    return display.exact(value) if isinstance(value, Fraction) else value
+
+
+def line(title: str, text: str) -> str:
+    """One line of a summary."""
+    return f"{title:9}{text}"
+
+
+def about(value: Fraction) -> str:
+    """'= 10.5', or '≈ 952.00253' if digits were cut."""
+    return f"{'=' if Decimal(decimal(value)) == value else '≈'} {decimal(value)}"
+
+
+def data_line(name: str, data: Dataset) -> str:
+    """The size of the data, and which class is which."""
+    text = f"{name}: {count(len(data), 'row')}, {count(data._width - 1, 'feature')}"
+    if data.classes != (-1, 1):
+        text += "; -1 is {}, +1 is {}".format(*map(quoted, data.classes))
+    return line("Data", text)
+
+
+def data_fields(data: Dataset) -> dict[str, Any]:
+    """Which class is which."""
+    return {"classes": [c if isinstance(c, str) else Fraction(c) for c in data.classes]}
+
+
+def run_fields(result: Run | Pocket) -> dict[str, Any]:
+    """What `train`, `pocket` and `verify` all report."""
+    run = underlying(result)
+    return {
+        "updates": run.updates,
+        "last_row": run.rows[-1] if run.rows else None,
+        "weights": result.weights,
+        "stop": run.stop,
+        "separates": result.separates,
+        "errors": result.errors(),
+        "seed": run.seed,
+    }
+
+
+def run_lines(result: Run | Pocket) -> list[str]:
+    """The same, for people."""
+    run = underlying(result)
+    text = f"{count(run.updates, 'update')} in {run._options.order} order"
+    text += f", the last on row {run.rows[-1]}" if run.rows else ""
+    text += "" if run.seed is None else f"; seed {run.seed}"
+    if run.stop == "separated":
+        ending = "no row is wrong"
+    else:
+        left = (
+            "and no row is wrong"
+            if run.separates
+            else f"with {count(run.errors(), 'mistake')} left"
+        )
+        ending = f"on its {run.stop}, {left}"
+    lines = [line("Run", text), line("Stop", ending)]
+    if isinstance(result, Pocket):
+        lines.append(line("Pocket", f"from update {result.found_at:,}, {rate(result, run.data)}"))
+    return [*lines, line("Weights", vector(result.weights, most=16))]
+
+
+def rate(result: Run | Pocket, data: Dataset) -> str:
+    """Errors, as a count and as a share."""
+    errors = result.errors(data)
+    share = decimal(Fraction(errors, len(data)), 4)
+    return f"{count(errors, 'error')} in {count(len(data), 'row')} ({share})"
+
+
+def witness_lines(witness: tuple[Fraction, ...]) -> list[str]:
+    """Why no plane separates, and what to do."""
+    terms = [f"{decimal(weight, 4)} × row {i}" for i, weight in enumerate(witness) if weight]
+    rest = f" + {len(terms) - 4:,} more" if len(terms) > 4 else ""
+    return [
+        line("Margin", "not separable, certified by a mix of the rows y·x that sums to zero:"),
+        line("", " + ".join(terms[:4]) + rest),
+    ]
+
+
+NEVER_STOPS = line("Run", "none, as PLA would never stop. Use pocket, or give --max-updates.")
