@@ -38,8 +38,9 @@ def exact(value: Fraction | int) -> str:
 
 def decimal(value: Fraction | int, digits: int = 8) -> str:
     """Write a number to a few significant digits, however large or small it is."""
-    if digits >= 8 and 10**6 <= abs(value) < 10**12:
-        digits = max(digits, len(str(int(abs(value)))) + 2)  # a bound must not round to a count
+    whole = abs(value.numerator) // value.denominator
+    if digits >= 8 and whole < 10**12:
+        digits = max(digits, len(str(whole)) + 2)  # a bound must not round to a count
     context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
     rounded = context.normalize(context.divide(value.numerator, value.denominator))
     return f"{rounded:f}" if -5 <= rounded.adjusted() < digits else f"{rounded:e}"

@@ -126,7 +126,9 @@ def repeat(
     kept: list[Run | Pocket] = []
     others = []
     with Progress("runs", runs) as progress:
-        for done, (run_seed, data_seed) in enumerate(seeds.reshape(runs, 2).tolist()):
+        for done, (run_seed, data_seed) in enumerate(
+            map(np.ndarray.tolist, seeds.reshape(runs, 2))
+        ):
             trainer = shared or Trainer(data(data_seed), **options)  # type: ignore[operator]
             run = trainer.run(run_seed)
             result = best_of(run) if pocket else run

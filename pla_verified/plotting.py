@@ -123,11 +123,20 @@ def plot_errors(
     curves = [("training", training / len(run.data), "-", _BLUE)]
     if test is not None:
         curves.append(("test", np.asarray(run._error_counts(test)) / len(test), "--", _ORANGE))
-    t = thinned(run.updates)
+    t = thinned(run.updates, most=500)
     for name, rates, style, colour in curves:
         ax.plot(t, rates[t], style, color=colour, linewidth=0.8, alpha=0.5, label=f"PLA, {name}")
         kept = rates[in_pocket[t]]
-        ax.step(t, kept, style, where="post", color=colour, linewidth=2.5, label=f"pocket, {name}")
+        ax.step(
+            t,
+            kept,
+            style,
+            where="post",
+            color=colour,
+            linewidth=2.5,
+            zorder=3,
+            label=f"pocket, {name}",
+        )
     ax.set_ylim(bottom=0)
     ax.legend(loc="upper right", ncols=2)
     return ax

@@ -31,8 +31,8 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
-        except (ValueError, OSError) as error:
-            click.echo(f"Error: {printable(error)}", err=True)
+        except (ValueError, OSError, MemoryError) as error:
+            click.echo(f"Error: {printable(error) or 'out of memory'}", err=True)
             ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)

@@ -89,6 +89,7 @@ def run_lines(result: Run | Pocket) -> list[str]:
         ending = f"on its {run.stop}, {left}"
     lines = [line("Run", text), line("Stop", ending)]
     if isinstance(result, Pocket):
+        lines[-1] += "" if run.separates else " under the last w"
         lines.append(line("Pocket", f"from update {result.found_at:,}, {rate(result, run.data)}"))
     return [*lines, line("Weights", vector(result.weights, most=16))]
 

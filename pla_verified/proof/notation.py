@@ -1,11 +1,10 @@
-"""Facts and their certificates, written for people: as text, or as TeX."""
+"""Facts and their certificates, written for people."""
 
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import sympy
-from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 from pla_verified.guarantees import Relation
@@ -14,7 +13,7 @@ from pla_verified.proof.kernel import Fact, Process
 from pla_verified.proof.second_opinion import steps_of
 
 _GREEK = {"eta": "η", "rho": "ρ", "delta": "δ", "xi": "ξ", "lambda": "λ", "Lambda": "Λ", "x0": "x₀"}
-_SIGNS = {"<=": ("≤", r"\le"), ">=": ("≥", r"\ge"), "==": ("=", "=")}
+_SIGNS = {"<=": "≤", ">=": "≥", "==": "="}
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -26,40 +25,32 @@ class _Text(StrPrinter):  # type: ignore[misc]
         return "⟨{},{}⟩".format(*product.args)
 
 
-class _Tex(LatexPrinter):  # type: ignore[misc]
-    def _print_Function(self, product: Any, exp: str | None = None) -> str:
-        text = r"\langle {},{}\rangle".format(*product.args)
-        return f"{text}^{{{exp}}}" if exp else text
-
-
 def letter(name: str) -> str:
     """A symbol's name as it is printed."""
     return _GREEK.get(name, name)
 
 
-def formula(value: Any, tex: bool = False) -> str:
+def formula(value: Any) -> str:
     """Write a claim, a vector or a polynomial."""
     if isinstance(value, Relation):
-        sign = _SIGNS.get(value.op, (value.op, value.op))[tex]
-        return f"{formula(value.left, tex)} {sign} {formula(value.right, tex)}"
+        sign = _SIGNS.get(value.op, value.op)
+        return f"{formula(value.left)} {sign} {formula(value.right)}"
     if isinstance(value, Vector):
-        return _sum([_times(p, name.name, tex) for name, p in value.parts.items()])
-    if tex:
-        return str(_Tex().doprint(sympy.sympify(value)))
+        return _sum([_times(p, name.name) for name, p in value.parts.items()])
     text = re.sub(r"\*\*(\d+)", lambda m: m[1].translate(_RAISED), _Text().doprint(value))
     return text.replace("*", "").replace("-", "−")
 
 
-def _times(coefficient: Any, what: str, tex: bool = False) -> str:
-    text = formula(coefficient, tex)
+def _times(coefficient: Any, what: str) -> str:
+    text = formula(coefficient)
     if not what:
         return text
-    text = f"({text})" if coefficient.is_Add else {"1": "", "−1": "−", "-1": "-"}.get(text, text)
-    return f"{text} {what}".strip() if tex else text + what
+    text = f"({text})" if coefficient.is_Add else {"1": "", "−1": "−"}.get(text, text)
+    return text + what
 
 
 def _sum(terms: list[str]) -> str:
-    return " + ".join(terms).replace("+ −", "− ").replace("+ -", "- ") or "0"
+    return " + ".join(terms).replace("+ −", "− ") or "0"
 
 
 def _claims(claims: Any) -> str:

@@ -36,14 +36,13 @@ def reprove(why: str, premises: Iterable[Relation], claim: Relation) -> None:
 
 
 def example(fact: Fact) -> dict[str, str]:
-    """Real numbers and vectors in the plane that meet all the hypotheses, through one step.
+    """Real numbers and vectors in the plane that meet all the hypotheses, and a step's guard.
 
     Coordinates are needed, because nothing keeps a bare symbol for x·x from being negative.
     """
     claims = [h for h in fact.hypotheses if isinstance(h, Relation)]
     for process in (h for h in fact.hypotheses if isinstance(h, Process)):
-        later = [substitute(claim, process.step) for claim in claims]
-        claims = [substitute(claim, process.start) for claim in (*later, *process.guard)]
+        claims = [*(substitute(claim, process.start) for claim in claims), *process.guard]
     claims.sort(key=str)  # z3's answer depends on the order
 
     def coordinates(name: str) -> list[Any]:

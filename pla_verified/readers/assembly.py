@@ -70,7 +70,9 @@ class Reader:
 
     def sparse(self, rows: list[Row]) -> Matrix:
         indexes = {index for row in rows for index, _, _ in libsvm.entries(row)}
-        first = self.layout if isinstance(self.layout, int) else min(1, *indexes)
+        first = self.layout if isinstance(self.layout, int) else min({1} | indexes)
+        if not indexes:
+            raise ReadError("no row has a feature")
         if min(indexes) < first:
             raise ReadError("it counts its features from 0, and the training file from 1")
         width = self.like._width - 1 if self.like else max(indexes) + 1 - first

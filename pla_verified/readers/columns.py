@@ -18,6 +18,7 @@ class Layout:
     names: tuple[str, ...] | None
     width: int
     kept_index: bool
+    dropped: tuple[int, ...]  # where its indexes stood, among all its columns
 
 
 def choose(
@@ -44,7 +45,8 @@ def choose(
     chosen = [target, *named]
     names = tuple(grid.names[j] for j in chosen) if grid.names else None
     places = {j: place for place, j in enumerate(data)}
-    return chosen, Layout(tuple(places[j] for j in chosen), names, len(data), kept_index)
+    dropped = tuple(place for place, j in enumerate(grid.columns) if j not in data)
+    return chosen, Layout(tuple(places[j] for j in chosen), names, len(data), kept_index, dropped)
 
 
 def follow(grid: Grid, layout: Layout, notes: list[str]) -> list[int]:
@@ -52,6 +54,8 @@ def follow(grid: Grid, layout: Layout, notes: list[str]) -> list[int]:
     indexes = [] if layout.kept_index else grid.indexes()
     if not grid.names and len(grid.columns) == layout.width:
         indexes = []
+    elif not grid.names and len(grid.columns) == layout.width + len(layout.dropped):
+        indexes = [grid.columns[place] for place in layout.dropped]
     data = [j for j in grid.columns if j not in indexes]
     _note_indexes(grid, indexes, notes)
     if grid.names and layout.names:

@@ -14,6 +14,7 @@ _INDEX_NAME = re.compile(
     r".*[a-z]I[dD]|(?i:(.*[\W_])?id|index|idx|rownames|row.?number|no\.?|#|unnamed: \d+"
     r"|[编編序][号號])"
 )
+_FRACTIONAL = re.compile(r"[+-]?\d*[.,]0*[1-9]\d*")
 # A headerless first column that counts this many rows is an index. A shorter one may be data.
 _LONG_COUNT = 20
 
@@ -38,12 +39,17 @@ class Grid:
             cells[column].strip() == str(i) for i, (_, cells) in enumerate(self.rows, int(first))
         )
 
+    def _measures(self, column: int) -> bool:
+        """Whether a column has fractions, as a refractive index does and a row number does not."""
+        return any(_FRACTIONAL.fullmatch(cells[column].strip()) for _, cells in self.rows)
+
     def indexes(self) -> list[int]:
         """The columns that only number the rows."""
         first = self.columns[0]
         if self.names:
             unnamed = [first] if not self.names[first] else []
-            return unnamed + [j for j in self.columns if _INDEX_NAME.fullmatch(self.names[j])]
+            named = [j for j in self.columns if _INDEX_NAME.fullmatch(self.names[j])]
+            return unnamed + [j for j in named if not self._measures(j)]
         long = len(self.rows) >= _LONG_COUNT and len(self.columns) > 2
         return [first] if long and self.counts_rows(first) else []
 
@@ -56,11 +62,11 @@ def rectangle(rows: list[Row], comments: list[Row], spaced: bool, notes: list[st
     rows = [row for row in rows if row[1]]
     if not rows:
         raise ReadError("the file is empty")
-    top = _first_data_row(rows)
+    top = _first_data_row(rows, spaced)
     above, body = [*comments, *rows[:top]], rows[top:]
     width = Counter(len(cells) for _, cells in body).most_common(1)[0][0]
     limits.check_size(len(body), width)
-    if above and top and not spaced and len(above[-1][1]) > width > 1:
+    if top and not spaced and len(above[-1][1]) > width > 1:
         width = len(above[-1][1])  # the rows lack a column that the header names
     for line, cells in body:
         if "\n" in cells[-1]:
@@ -71,8 +77,10 @@ def rectangle(rows: list[Row], comments: list[Row], spaced: bool, notes: list[st
                 cause += ", so this one is empty or missing"
             raise ReadError(cause, line, min(len(cells), width) + 1)
     grid = Grid(body, list(range(width)), None)
-    line, header = above[-1] if above else (0, [])
-    # R leaves the column of row names out of the header, and "#" heads a column of row numbers.
+    # A row of units may follow the header. With spaces, a title may be as wide as it by chance.
+    full = [] if spaced else [row for row in rows[:top] if len(row[1]) == width]
+    line, header = full[0] if full else above[-1] if above else (0, [])
+    # R gives its column of row names no heading, and "#" may head a column of row numbers.
     if header and len(header) == width - 1 and width > 2 and len(body) > 2 and grid.counts_rows(0):
         header = ["", *header]
     if len(header) == width:
@@ -88,7 +96,7 @@ def rectangle(rows: list[Row], comments: list[Row], spaced: bool, notes: list[st
     return grid
 
 
-def _first_data_row(rows: list[Row]) -> int:
+def _first_data_row(rows: list[Row], spaced: bool) -> int:
     """Only a row that cannot be data, even damaged data, is a title or a header."""
     width = len(rows[-1][1])
     for at, (_, cells) in enumerate(rows):
@@ -106,7 +114,8 @@ def _first_data_row(rows: list[Row]) -> int:
         if 2 * sum(numeric) > len(numeric) or (numeric[0] and 2 * sum(numeric) == len(numeric)):
             return at
         if len(cells) == width and (
-            2 * sum(numeric) == len(numeric) or _shares_a_label(cells, rows[at + 1 : at + 200])
+            2 * sum(numeric) == len(numeric)
+            or _shares_a_label(cells, rows[at + 1 : at + 200], spaced)
         ):
             return at
     raise ReadError("there are no rows of numbers")
@@ -114,13 +123,16 @@ def _first_data_row(rows: list[Row]) -> int:
 
 def _may_be_a_value(cell: str) -> bool:
     word = cell.strip().casefold()
-    return is_number(word) or word.lstrip("+-") in MISSING | {"inf", "true", "false"}
+    garbled = re.fullmatch(r"[+-]?\d*\.\d[\d.+-]*", word)
+    return bool(garbled) or is_number(word) or word.lstrip("+-") in MISSING | {"inf"}
 
 
-def _shares_a_label(cells: list[str], later: list[Row]) -> bool:
-    """Whether the first or last cell is a word that later rows have in the same place."""
+def _shares_a_label(cells: list[str], later: list[Row], spaced: bool) -> bool:
+    """Whether later rows repeat the first or last cell. With spaces, "Data set 1" is a title."""
     return any(
-        cells[j].strip() and not is_number(cells[j]) and cells[j].strip() == other[j].strip()
+        cells[j].strip()
+        and not (spaced and is_number(cells[j]))
+        and cells[j].strip() == other[j].strip()
         for _, other in later
         for j in (0, -1)
         if len(other) == len(cells) and any(map(is_number, other))

@@ -17,6 +17,7 @@ from pla_verified.display import printable, quoted
 Row = tuple[int, list[str]]  # a line number, from 1, and that line's cells
 # What word processors and Chinese keyboards put for the plain sign, and DOS for the end of a file.
 _LOOKALIKES = {"−": "-", "–": "-", "\xa0": " ", "\u3000": " ", "，": ",", "\ufeff": "", "\x1a": ""}
+_LOOKALIKES |= dict(zip("０１２３４５６７８９．－＋；", "0123456789.-+;", strict=True))
 
 
 class ReadError(ValueError):

@@ -12,7 +12,7 @@ from pla_verified.scalars import NUMBER, CellError
 
 _SEPARATORS = (";", "\t", ",", " ")  # on a tie, the earlier one
 # Not a spreadsheet's error value, such as #N/A, which is a damaged cell.
-_COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?])|%|//)")
+_COMMENT = re.compile(r"\s*(?:#(?!N/A|[A-Z/0]+[!?])|%|//|```)")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -32,7 +32,7 @@ def split(lines: list[str], content: list[tuple[int, str]]) -> tuple[list[Row], 
     """The rows, the comments above them, which may hold the header, and the separator."""
     if not content:
         return [], [], " "
-    sample = [line[:2000] for _, line in content[-20:]]
+    sample = [line[: 4 * limits.DIGITS] for _, line in content[-20:]]
     separator = _choose(sample)
     narrowest = min(len(_cells(line, separator)) for _, line in content[-3:])
     limits.check_size(len(content), narrowest)
@@ -72,7 +72,7 @@ def _rows(content: Iterable[tuple[int, str]], separator: str) -> Iterator[Row]:
     def lines() -> Iterator[str]:
         for n, line in content:
             numbers.append(n)
-            yield (" ".join(line.split()) if separator == " " else line) + "\n"
+            yield (line.replace("\t", " ").strip() if separator == " " else line) + "\n"
 
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
     done = 0

@@ -46,6 +46,7 @@ PROBES = (
     case([(0, -4), (3, 0)], (-1, 1)),
     case([(0, 2, 0), (0, 2, 0), (-3, 0, 4)], (-1, -1, 1)),
 )
+QUICK = 2000  # the largest R²/ρ² of a quick case
 # Each outlasts about ten times as many passes as the one before.
 SLOW = tuple(case([k, k + 1], (-1, 1)) for k in (3, 11, 32, 100))
 _PAIRS: list[Any] = [
@@ -71,7 +72,7 @@ def separable() -> tuple[Case, ...]:
     rng = random.Random(0)
     pairs = [case(points, y) for points in _PAIRS for y in ((1, -1), (-1, 1))]
     drawn = [_drawn(rng, n, True) for n in [2] * 20 + [3] * 50 + [4] * 50 + [6, 8] * 20]
-    return (*pairs, *(case for case in drawn if (bound(case) or 0) <= 2000))
+    return (*pairs, *(case for case in drawn if (bound(case) or 0) <= QUICK))
 
 
 @cache

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from pla_verified.dataset import Dataset
-from pla_verified.testing.cases import SLOW, Case, bound
-from pla_verified.testing.rounding import dot
+from pla_verified.testing.cases import QUICK, Case, bound
 from pla_verified.training.runs import train
 
 NEVER_MOVES = "`<` for `<=`: at w = 0 every score is 0, so no row counts as a mistake."
+_DECLARE = "If the course prescribes one, declare it with --max-passes."
 
 
 def from_data(case: Case) -> str:
@@ -24,27 +24,34 @@ def from_data(case: Case) -> str:
     )
 
 
-def from_weights(case: Case, w: Sequence[Fraction], wrong: list[int]) -> str:
+def from_weights(case: Case, w: Sequence[Fraction], wrong: list[int], eta: Fraction | None) -> str:
     """If w lies on the way of a correct cyclic run, the submission stopped too soon."""
+    if not any(w):
+        return NEVER_MOVES
+    unscaled = tuple(round(value / (eta or 1), 4) for value in w)
     for sign0 in (None, -1, 1):
         run, passes = train(Dataset(*case), sign0=sign0), 1
-        steps = zip(run.iterates(), pairwise([-1, -1, *run.rows]), strict=True)
-        for t, (iterate, (before, row)) in enumerate(steps):
-            passes += t > 1 and row <= before
-            parallel = dot(w, iterate) > 0 and dot(w, iterate) ** 2 == dot(w, w) * dot(
-                iterate, iterate
-            )
-            if not parallel or t == run.updates:
-                continue
-            cap = f"a silent cap: these are PLA's weights after {t:,} updates, in pass {passes:,}"
-            if wrong == [row] and (bound(case) or 0) < 100:
-                return f"It stops without testing the last corrected row again. Or it has {cap}."
-            return f"It has {cap}. If the course prescribes a cap, declare it with --max-passes."
-    return unseen(case) if any(w) else NEVER_MOVES
+        for iterate, (row, next_row) in zip(
+            islice(run.iterates(), 1, None), pairwise(run.rows), strict=False
+        ):
+            if iterate == unscaled:
+                cap = f"a silent cap: these are PLA's weights in pass {passes:,}"
+                if wrong == [row] and not _is_slow(case):
+                    return (
+                        f"It stops without testing the last corrected row again. Or it has {cap}."
+                    )
+                if next_row <= row and (passes == 1 or passes % 5 == 0):
+                    return f"It has {cap}. {_DECLARE}"
+            passes += next_row <= row
+    return unseen(case)
+
+
+def _is_slow(case: Case) -> bool:
+    return (bound(case) or 0) > QUICK
 
 
 def unseen(case: Case) -> str:
     """For weights that tell nothing, or that a model keeps to itself."""
-    if (bound(case) or 0) >= (bound(SLOW[0]) or 0):
-        return "A silent cap on passes. If the course prescribes one, declare it with --max-passes."
-    return f"It stops too soon, or its update is wrong. {from_data(case)}"
+    if _is_slow(case):
+        return f"A silent cap on passes. {_DECLARE}"
+    return f"{from_data(case)} Or it stops too soon, as at a cap on passes."

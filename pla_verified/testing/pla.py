@@ -42,6 +42,8 @@ class _PLA(Examiner):
         None  # the first row seen to end on the line: its label and case
     )
 
+    _wavers: Fault | None = None  # it takes two data sets, so it waits for any plainer fault
+
     def why_endless(self, case: Case) -> str:
         return causes.from_data(case)
 
@@ -57,6 +59,8 @@ class _PLA(Examiner):
                     break
             if "timeout" not in self.call(case):
                 self.each(self._judge, [case])
+        if self._wavers:
+            raise self._wavers
         if "trace" not in self.call(PROBES[0]):
             self.skipped["steps"] = "it does not yield each w, so its updates were not audited"
 
@@ -132,7 +136,9 @@ class _PLA(Examiner):
         shown = "predict" if w is None else f"w = {vector(w.values)}, bias first,"
         if wrong:
             message = f"{shown} gets row {wrong[0]} wrong, though the data is separable"
-            cause = causes.from_weights(case, w.values, wrong) if w else causes.unseen(case)
+            cause = (
+                causes.from_weights(case, w.values, wrong, self.eta) if w else causes.unseen(case)
+            )
             raise Fault("separates", message, case, cause)
         self._tie = label, other = self._tie or (min(ties), case)
         self.assumed["sign0"] = f"a zero score predicts {label:+}"
@@ -141,4 +147,5 @@ class _PLA(Examiner):
                 f"{shown} leaves a row of class {-label:+} on the line, and on X = "
                 f"{[list(x) for x in other.X]}, y = {list(other.y)} one of class {label:+}"
             )
-            raise Fault("separates", message, case, "`<` for `<=`, or it stops too soon.")
+            cause = "`<` for `<=`, or it stops too soon."
+            self._wavers = self._wavers or Fault("separates", message, case, cause)

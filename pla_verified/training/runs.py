@@ -81,8 +81,8 @@ class Trainer:
         """Advance a loop to its end or its budget. With no budget, it must not hang."""
         if self.options.max_updates is not None:
             return loop, loop.advance(self.options.max_updates, tick)
-        # By now the run has cost about as much as asking whether it can end.
-        first_look = 500 * min(len(self.data), len(self._used))
+        # Most runs end sooner than this, and so never pay for asking whether they can.
+        first_look = 2000 * min(len(self.data), len(self._used))
         if loop.advance(min(first_look, _GRACE, limits.UPDATES), tick):
             return loop, True
         self._seems_separable = self._seems_separable or search.looks_separable(self.data)
@@ -97,7 +97,7 @@ class Trainer:
             f"stopped at the limit of {limits.UPDATES:,} updates. The data is separable, so PLA "
             "will end: set max_updates to go further",
             RuntimeWarning,
-            stacklevel=6,
+            stacklevel=5,
         )
         return loop, False
 
