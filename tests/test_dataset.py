@@ -1,0 +1,142 @@
+import subprocess
+import sys
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pla_verified as pv
+
+TENTH = Fraction(1, 10)
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        [[0.1]],
+        [["0.1"]],
+        [[" 1/10 "]],
+        [["1E-1"]],
+        [[Decimal("0.1")]],
+        [[TENTH]],
+        np.array([[0.1]]),
+        np.array([[0.1]], dtype=np.float32),
+        np.array([[0.1]], dtype=np.float16),
+        np.array([["0.1"]]),
+        [np.array([0.1], dtype=np.float32)],
+        iter([(0.1,)]),
+    ],
+)
+def test_a_number_means_the_decimal_that_it_looks_like(X):
+    assert pv.Dataset(X, [1]).X == ((TENTH,),)
+
+
+@given(
+    st.lists(st.floats(allow_nan=False, allow_infinity=False) | st.floats(-9, 9), min_size=1),
+    st.sampled_from([1, 0, Fraction(1, 3), 10**400, 1e-9]),
+)
+def test_any_float_is_its_shortest_decimal(values, x0):
+    exact = (tuple(Fraction(repr(value)) for value in values),)
+    for X in (np.array([values]), [values], [list(map(repr, values))]):
+        data = pv.Dataset(X, [1], x0=x0)
+        assert exact == data.X
+        assert pv.train(data, max_updates=1).weights == (Fraction(str(x0)), *exact[0])
+
+
+def test_large_integers_beside_floats_are_kept():
+    assert pv.Dataset([[2**53 + 1, 0.5]], [1]).X == ((2**53 + 1, 0.5),)
+    assert pv.Dataset(np.array([[2**64 - 1]], dtype=np.uint64), [1]).X == ((2**64 - 1,),)
+    assert pv.train(pv.Dataset(np.array([[-(2**63)]]), [-1])).weights == (-1, 2**63)
+
+
+def test_a_data_frame_keeps_each_column_exact_and_is_matched_by_name():
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame({"a": [2**53 + 1, -1], "b": np.float32([0.1, 0]), "c": [True, False]})
+    data = pv.Dataset(frame, pd.Series(["yes", "no"], index=[7, 3]))
+    assert data.X == ((2**53 + 1, TENTH, 1), (-1, 0, 0))
+    assert list(pv.train(data).predict(frame[["c", "b", "a"]])) == ["yes", "no"]
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "cause"),
+    [
+        ([[1], [np.nan]], [1, -1], r"X\[1\]\[0\]: NaN"),
+        (np.array([[1, -np.inf]]), [1], r"X\[0\]\[1\]: infinity"),
+        ([[Decimal("NaN")]], [1], "NaN"),
+        ([[None]], [1], "empty"),
+        ([["1_0"]], [1], "not a number"),
+        ([["1/0"]], [1], "divides by zero"),
+        ([[1j]], [1], "not a number"),
+        ([[Decimal("1e999999999")]], [1], "exponent"),
+        ([[1, 2], [1]], [1, -1], "ragged"),
+        ([], [], "empty"),
+        ([[]], [1], "empty"),
+        ([1, 2], [1, -1], "2-D"),
+        (np.zeros((1, 1, 1)), [1], "2-D"),
+        (np.ma.masked_equal([[1, 2]], 2), [1], "masked"),
+        ([[1], [2]], [1], "unequal lengths"),
+        ([[1], [2], [3]], [1, -1, 0], "3 classes"),
+        ([[1], [2]], [1, np.nan], r"y\[1\].*NaN"),
+        ([[1], [2]], [1, None], "missing"),
+        ([[1], [2]], [[1, 0], [0, 1]], "flat"),
+        ([[1], [2]], ["cat", "cat"], "only class"),
+        ([[1], [2]], [0, 0], "only class"),
+    ],
+)
+def test_bad_data_gets_an_error_that_names_the_cause(X, y, cause):
+    with pytest.raises(ValueError, match=cause):
+        pv.Dataset(X, y)
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        [-1, 1, 1],
+        [0, 1, 1],
+        [9, 10, 10],
+        ["9", "10", "1.0e+01"],
+        [False, True, True],
+        np.array([False, True, True]),
+        ["No", "yes", " YES "],
+        ["FALSE", "true", "True"],
+    ],
+)
+def test_the_later_class_is_positive_and_predict_answers_in_kind(y):
+    data = pv.Dataset([[0], [2], [3]], y)
+    assert data.y == (-1, 1, 1)
+    predicted = pv.train(data).predict([[0], [2]]).tolist()
+    assert predicted == list(y[:2])
+    assert isinstance(predicted[0], bool) == isinstance(y[0], bool | np.bool_)
+
+
+def test_the_callers_arrays_are_neither_changed_nor_kept():
+    X, y, start = np.array([[0.1, 1 / 3], [2.0, 1.0]]), np.array([1, -1]), np.ones(3)
+    copies = X.copy(), y.copy(), start.copy()
+    data = pv.Dataset(X, y)
+    pv.audit(pv.pocket(data, start=start))
+    assert all(map(np.array_equal, (X, y, start), copies))
+    fresh = pv.Dataset(X, y)
+    X[:], y[:] = 0, 1
+    assert (fresh.X, fresh.y) == (data.X, data.y)
+
+
+def test_normalize_multiplies_by_a_rounded_reciprocal():
+    assert pv.train(pv.Dataset([[3, 4]], [1], x0=0, normalize=True)).weights[1:] == (
+        Fraction(3, 5),
+        Fraction(4, 5),
+    )
+    factor = Fraction("0.7071067811865476")
+    assert pv.train(pv.Dataset([[1]], [1], normalize=True, scale=2)).weights == (2 * factor,) * 2
+    assert pv.train(pv.Dataset([["1e-900"]], [1], x0=0, normalize=True)).weights == (0, 1)
+
+
+def test_importing_and_a_small_job_load_nothing_heavy():
+    code = (
+        "import sys, pla_verified as pv; pv.pocket(pv.Dataset([[0], [1]], [1, -1])); print(*sorted("
+        "{'sympy', 'scipy', 'z3', 'numba', 'flint', 'matplotlib', 'hypothesis', 'sklearn', 'click'}"
+        " & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""

@@ -1,0 +1,270 @@
+"""The theorems, tested on real runs. The last tests show that broken cores fail them."""
+
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+import pytest
+from hypothesis import Phase, find, given, settings
+from hypothesis import strategies as st
+
+import pla_verified as pv
+from pla_verified import core, guarantees
+from pla_verified.testing import inseparable_datasets, separable_datasets
+from tests.support import assert_fails, broken_core, case, conventions, iterates, signed_rows
+
+any_datasets = separable_datasets() | inseparable_datasets()
+etas = st.sampled_from([1, Fraction(1, 10), 3])
+
+
+class Setting:
+    """A run, and the quantities that the theorems speak of, for the planted separator."""
+
+    def __init__(self, data, eta=1, **options):
+        self.Z, self.u = signed_rows(data), np.array(data.target)
+        self.U, self.rho = self.u @ self.u, min(self.Z @ self.u)
+        self.R2 = max(z @ z for z in self.Z)
+        # The budget only cuts short a broken core, or a run too long for a quick test.
+        self.run = pv.train(data, eta=eta, max_updates=400, **options)
+        self.T, self.w = self.run.updates, iterates(self.run)
+        self.P, self.W = self.w @ self.u, (self.w * self.w).sum(axis=1)
+        assert tuple(self.w[-1]) == self.run.weights
+
+
+@given(separable_datasets())
+def test_pla_halts_with_every_row_right(data):
+    margin = pv.max_margin(data)
+    run = pv.train(data, max_updates=min(int(margin.bound), 50_000))
+    assert run.stop == "separated" or margin.bound > 50_000
+    assert run.stop == "budget" or all(map(guarantees.separated, signed_rows(data) @ run.weights))
+
+
+@given(separable_datasets(), etas)
+def test_an_update_raises_its_own_score(data, eta):
+    s = Setting(data, eta)
+    for t, row in enumerate(s.run.rows):
+        z = s.Z[row]
+        assert guarantees.correction(s.w[t] @ z, s.w[t + 1] @ z, eta, z @ z)
+
+
+@given(separable_datasets(), etas)
+def test_alignment_grows_by_at_least_the_margin(data, eta):
+    s = Setting(data, eta)
+    assert all(guarantees.alignment(s.P[:-1], s.P[1:], eta, s.rho).holds)
+    assert all(s.P[1:] > s.P[:-1])
+
+
+@given(separable_datasets(), etas)
+def test_the_squared_norm_grows_by_at_most_the_squared_radius(data, eta):
+    s = Setting(data, eta)
+    assert all(guarantees.norm(s.W[:-1], s.W[1:], eta, s.R2).holds)
+
+
+@given(separable_datasets(), etas)
+def test_the_cosine_is_above_its_floor_and_below_one(data, eta):
+    s = Setting(data, eta)
+    for t, (P, W) in enumerate(zip(s.P, s.W, strict=True)):
+        assert P >= 0 and guarantees.cosine(t, P, W, s.rho, s.R2)
+        assert guarantees.cauchy_schwarz(P, s.U, W)
+
+
+@given(separable_datasets(), etas)
+def test_updates_are_bounded_for_the_planted_and_the_best_separator(data, eta):
+    s = Setting(data, eta)
+    assert guarantees.convergence(s.T, s.U, s.rho, s.R2)
+    assert s.T <= pv.max_margin(data).bound <= s.R2 * s.U / s.rho**2
+
+
+@given(separable_datasets(), etas)
+def test_the_weights_stay_bounded(data, eta):
+    s = Setting(data, eta)
+    assert all(guarantees.bounded_weights(s.W, s.U, eta, s.rho, s.R2).holds)
+
+
+@given(separable_datasets(), etas, st.integers(0, 9))
+def test_any_start_has_its_bound(data, eta, seed):
+    s = Setting(data, eta, start="random", seed=seed)
+    assert guarantees.any_start(s.T, s.U, s.P[0], s.W[0], eta, s.rho, s.R2)
+
+
+@given(separable_datasets(), st.sampled_from([1, 3, Fraction(-1, 2)]))
+def test_the_bias_has_its_bound_for_any_x0(data, x0):
+    b, u, X = data.target[0], np.array(data.target[1:]), np.array(data.X)
+    T = pv.train(pv.Dataset(data.X, data.y, x0=x0), max_updates=2000).updates
+    rho, R2 = min((X @ u + b) * data.y), max(x @ x for x in X)
+    assert guarantees.bias(T, u @ u, b, x0, rho, R2)
+
+
+def margin_perceptron(Z, delta, eta):
+    w, t = Z[0] * 0, 0
+    while t < 400 and (wrong := [z for z in Z if w @ z <= delta]):
+        w, t = core.update(w, wrong[0], 1, eta), t + 1
+    return t
+
+
+@given(separable_datasets(), etas, st.integers(0, 3))
+def test_the_margin_perceptron_has_its_bound(data, eta, delta):
+    s = Setting(data)
+    t = margin_perceptron(s.Z, delta, eta)
+    assert guarantees.margin_perceptron(t, s.U, delta, eta, s.rho, s.R2)
+
+
+@given(any_datasets, st.data())
+def test_the_hinge_and_freund_schapire_bounds_hold_on_any_data(data, draw):
+    Z, run = signed_rows(data), pv.train(data, max_updates=60)
+    anywhere = st.lists(st.integers(-3, 3), min_size=Z.shape[1], max_size=Z.shape[1])
+    u = np.array(data.target or draw.draw(anywhere), dtype=object)
+    u = u / Fraction(sum(abs(u)) or 1)
+    rho = draw.draw(st.fractions(Fraction(1, 4), 2, max_denominator=4))
+    short = [max(0, rho - Z[row] @ u) for row in run.rows]
+    R2 = max(z @ z for z in Z)
+    assert guarantees.hinge(run.updates, u @ u, sum(short), rho, R2)
+    # Any R and D at or above the square roots meet the hypotheses.
+    R, D = (Fraction(int(np.sqrt(float(v)) * 64) + 2, 64) for v in (R2, np.dot(short, short)))
+    assert guarantees.freund_schapire(run.updates, D, rho, R)
+
+
+@given(separable_datasets())
+def test_the_weights_are_a_mix_of_rows_that_caps_the_margin(data):
+    s = Setting(data)
+    assert guarantees.gordan(s.U, s.W[-1], s.T, s.rho)
+
+
+@given(any_datasets, etas, st.sampled_from([Fraction(1, 7), 10**30]))
+def test_scale_and_eta_change_the_weights_by_a_factor_and_nothing_else(data, eta, scale):
+    plain = pv.train(data, max_updates=100)
+    other = pv.train(pv.Dataset(data.X, data.y, scale=scale), eta=eta, max_updates=100)
+    assert other.rows == plain.rows
+    assert other.weights == tuple(eta * scale * w for w in plain.weights)
+    # `train` cancels both before it calls the core, so ask the core itself too.
+    Z = scale * signed_rows(data)
+    assert [i for i, _ in islice(core.cyclic(Z[0] * 0, Z, [1] * len(Z), eta), 100)] == plain.rows
+
+
+@given(any_datasets, st.integers(0, 30), st.integers(0, 9))
+def test_the_pocket_holds_the_earliest_best_iterate(data, budget, seed):
+    best = pv.pocket(data, max_updates=budget, seed=seed)
+    path = iterates(best.last)
+    errors = list((path @ signed_rows(data).T <= 0).sum(axis=1))
+    assert best.weights == tuple(path[errors.index(min(errors))])
+    assert best.errors() == min(errors)
+    assert pv.pocket(data, max_updates=budget + 5, seed=seed).errors() <= best.errors()
+
+
+@settings(max_examples=150)
+@given(any_datasets, st.data())
+def test_every_convention_passes_the_audit(data, draw):
+    shaping = {
+        "x0": draw.draw(st.sampled_from([1, 0, 2.5, -1])),
+        "scale": draw.draw(st.sampled_from([1, 0.25])),
+        "normalize": draw.draw(st.booleans()),
+    }
+    options = draw.draw(conventions(len(data.X[0]) + 1))
+    best = pv.pocket(pv.Dataset(data.X, data.y, **shaping), max_updates=40, **options)
+    assert pv.audit(best).passed
+    assert tuple(iterates(best.last)[-1]) == best.last.weights
+
+
+@given(separable_datasets() | inseparable_datasets(), st.integers(1, 20))
+def test_scikit_learn_makes_the_same_updates_on_integers(data, passes):
+    from sklearn.linear_model import Perceptron
+
+    X = np.array([[float(v * v.denominator) for v in x] for x in data.X] + [[0.0] * len(data.X[0])])
+    y = [*data.y, -data.y[0]]  # it needs both classes
+    rows = pv.train(pv.Dataset(X, y), max_updates=passes * len(y) + 1).rows
+    begun = np.cumsum(np.diff([len(y), *rows]) <= 0)
+    run = pv.train(pv.Dataset(X, y), max_updates=int((begun <= passes).sum()))
+    oracle = Perceptron(tol=None, shuffle=False, max_iter=passes).fit(X, y)
+    assert run.weights == (*oracle.intercept_, *oracle.coef_[0])
+
+
+def test_the_angle_to_the_target_can_grow():
+    w, target = iterates(pv.train(pv.Dataset([[0], [1]], [1, -1]))), np.array([1, -2])
+    cos_sq = [(w[t] @ target) ** 2 / (5 * (w[t] @ w[t])) for t in (3, 4)]
+    assert cos_sq == [Fraction(9, 10), Fraction(4, 5)]
+
+
+def test_the_bounds_are_met_exactly():
+    run = pv.train(case("orthonormal_5_nobias"))
+    w = np.array(run.weights)
+    T, U, P, W = run.updates, w @ w, w @ w, w @ w  # the last w is the best separator, with ρ = 1
+    for relation in [
+        guarantees.alignment(0, P, 1, 1, T),
+        guarantees.norm(0, W, 1, 1, T),
+        guarantees.cauchy_schwarz(P, U, W),
+        guarantees.cosine(T, P, W, 1, 1),
+        guarantees.convergence(T, U, 1, 1),
+        guarantees.bounded_weights(W, U, 1, 1, 1),
+        guarantees.any_start(T, U, 0, 0, 1, 1, 1),
+        guarantees.margin_perceptron(margin_perceptron(signed_rows(run.data), 0, 1), U, 0, 1, 1, 1),
+        guarantees.hinge(T, U, 0, 1, 1),
+        guarantees.gordan(U, W, T, 1),
+        guarantees.bias(pv.train(case("tight_with_bias_2")).updates, 1, 0, 1, 1, 1),
+        # Four unit vectors, u = (½, ½, ½, ½): met in the limit of no noise, D = 0.
+        guarantees.freund_schapire(
+            pv.train(pv.Dataset(np.eye(4), [1] * 4, x0=0)).updates, 0, Fraction(1, 2), 1
+        ),
+    ]:
+        assert relation.left == relation.right
+
+
+def quick(data):
+    return pv.train(data, max_updates=1000)
+
+
+HARD_GROUND = {
+    "two rows on the margin": lambda d: (
+        len({tuple(z) for z in signed_rows(d) if z @ pv.max_margin(d).separator == 1}) > 1
+    ),
+    "a zero score after the start": lambda d: any(
+        w.any() and w @ signed_rows(d)[row] == 0
+        for w, row in zip(iterates(quick(d)), quick(d).rows, strict=False)
+    ),
+    "duplicates": lambda d: len(set(d.X)) < len(d),
+    "one class": lambda d: len(d) > 2 and len(set(d.y)) == 1,
+    "d > n": lambda d: len(d.X[0]) > len(d) > 1,
+    "fractions": lambda d: any(v.denominator == 3 for x in d.X for v in x),
+    "a long run": lambda d: quick(d).updates > 200,
+    "the bound, met in several updates": lambda d: 1 < quick(d).updates == pv.max_margin(d).bound,
+}
+
+
+@pytest.mark.parametrize("ground", HARD_GROUND)
+def test_the_strategy_reaches_hard_ground(ground):
+    search = settings(max_examples=3000, phases=[Phase.generate])
+    assert HARD_GROUND[ground](find(separable_datasets(), HARD_GROUND[ground], settings=search))
+
+
+def test_the_strategy_shrinks_to_what_a_person_can_check():
+    data = find(separable_datasets(), lambda d: quick(d).updates > 2)
+    assert len(data) <= 3 and len(data.X[0]) == 1
+    assert all(abs(x[0]) <= 3 for x in data.X)
+
+
+@pytest.mark.parametrize(
+    ("fault", "test"),
+    [
+        ("wrong sign", test_pla_halts_with_every_row_right),
+        ("<", test_pla_halts_with_every_row_right),
+        ("early stop", test_pla_halts_with_every_row_right),
+        ("no label", test_an_update_raises_its_own_score),
+        ("wrong sign", test_alignment_grows_by_at_least_the_margin),
+        ("eager", test_the_squared_norm_grows_by_at_most_the_squared_radius),
+        ("wrong sign", test_the_cosine_is_above_its_floor_and_below_one),
+        ("eager", test_updates_are_bounded_for_the_planted_and_the_best_separator),
+        (">=", test_the_weights_stay_bounded),
+        ("wrong sign", test_any_start_has_its_bound),
+        ("wrong sign", test_the_bias_has_its_bound_for_any_x0),
+        ("wrong sign", test_the_margin_perceptron_has_its_bound),
+        (">=", test_the_hinge_and_freund_schapire_bounds_hold_on_any_data),
+        ("no label", test_the_weights_are_a_mix_of_rows_that_caps_the_margin),
+        ("eager", test_scale_and_eta_change_the_weights_by_a_factor_and_nothing_else),
+        ("keeps the last w", test_the_pocket_holds_the_earliest_best_iterate),
+        ("replaces on ties", test_the_pocket_holds_the_earliest_best_iterate),
+        ("double step", test_every_convention_passes_the_audit),
+        ("<", test_scikit_learn_makes_the_same_updates_on_integers),
+    ],
+    ids=lambda value: getattr(value, "__name__", value),
+)
+def test_a_broken_core_fails_a_property(fault, test):
+    assert_fails(test, broken_core(fault))
