@@ -142,8 +142,7 @@ def _short_decimals(floats: Array, x0: Fraction) -> Matrix | None:
 def _from_anything(cells: Sequence[Any], shape: Any, x0: Fraction, places: Any) -> Matrix:
     values = []
     common = 1
-    # Capped by the cell too: a long list of unlike fractions would take for ever to combine.
-    most_bits = min(limits.TOTAL_DIGITS // len(cells), 20 * limits.DIGITS) * 10 // 3
+    most_bits = min(limits.TOTAL_DIGITS // len(cells), limits.DENOMINATOR) * 10 // 3
     for index, cell in enumerate(cells):
         try:
             values.append(number(cell))

@@ -5,8 +5,11 @@ COLUMNS = 2_000_000
 DIGITS = 5_000
 EXPONENT = 5_000
 # All cells share one denominator, so one very fine number lengthens every other.
+DENOMINATOR = 100_000
 TOTAL_DIGITS = 2_000_000_000
 UPDATES = 10_000_000
+# A streak, or sign0, can end a run on inseparable data. It gets this many updates to do so.
+GRACE = 100_000
 
 
 def check_size(rows: int, columns: int) -> None:

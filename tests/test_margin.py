@@ -48,6 +48,7 @@ def test_a_tiny_margin_is_told_from_none(gap):
         ("six_points", [0, 2], [1, 1]),  # it separates, but is not the best
         ("duplicate_same", [0, 1], [1, -1]),  # it sums to zero, by a negative weight
         ("duplicate_same", [0], [0]),
+        ("adjacent_1", [0, 1], [Fraction(1, 2)] * 2),  # integer arithmetic would cut its sum to 0
         ("xor", [0, 1, 2, 3], [1, 1, 1, 2]),
     ],
 )

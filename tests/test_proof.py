@@ -15,7 +15,7 @@ from pla_verified.proof.algebra import ProofError
 from pla_verified.proof.catalogue import NAMES, Prover
 from pla_verified.proof.derivation import R, eta, rho, u, x
 from pla_verified.proof.source import live_source
-from tests.support import BROKEN, ROOT, edited
+from tests.support import BROKEN, ROOT, broken_core, edited
 
 LEMMAS = ("correction", "alignment", "norm", "exit", "cyclic", "pocket")
 PROVER = Prover()
@@ -117,6 +117,10 @@ def test_a_guarantee_that_claims_too_much_is_not_proved(name):
         ("def cyclic(", "update = is_mistake\ndef cyclic("),
         ("def cyclic(", "def update(w, x, y, eta=1):\n    return w\ndef cyclic("),
         ("import numpy as np", "import math as np"),
+        ("import numpy as np", ""),
+        ("from typing import Any", ""),
+        ("while clean < n:", "while clean < n"),
+        ("return w + eta * y * x", "return w + eta * y * x + ((w - w) @ y) * x"),
         ("n = len(X)", "n = len(X)\n    len = 1"),
         ("n = len(X)", "n = min(len(X), 100)"),
         ("            yield i, w", "            yield i, w\n            break"),
@@ -144,6 +148,16 @@ def test_source_that_cannot_be_read_faithfully_is_refused(old, new):
 )
 def test_a_harmless_edit_still_passes(source):
     assert broken_lemmas(source, NAMES) == set()
+
+
+def test_another_size_of_step_is_said():
+    assert "steps by 2η" in Prover(edited(*BROKEN["double step"])).caveats()[0]
+    assert PROVER.caveats() == []
+
+
+def test_the_file_does_not_speak_for_another_core_in_memory():
+    with broken_core("<"):
+        assert broken_lemmas(None) == {"source"}
 
 
 def test_unknown_from_z3_is_a_failure():

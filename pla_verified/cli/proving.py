@@ -78,12 +78,18 @@ def prove(theorem: str | None, as_json: bool) -> None:
     names = NAMES if theorem is None else ("-".join(theorem.lower().replace("_", " ").split()),)
     if names[0] not in NAMES:
         raise click.UsageError(f"no theorem is called {quoted(theorem)}. Try {', '.join(NAMES)}.")
-    outcomes = list(map(Prover().check, names))
+    prover = Prover()
+    outcomes = list(map(prover.check, names))
     passed, lines = all(outcome.proved for outcome in outcomes), _verdicts(outcomes)
-    if passed and theorem:
-        lines += _step_by_step(outcomes[0])
+    if passed and not theorem:
+        lines += [
+            *prover.caveats(),
+            "",
+            "For a statement and its steps, name it: pla-verified prove textbook",
+        ]
     elif passed:
-        lines += ["", "For a statement and its steps, name it: pla-verified prove textbook"]
+        lines += prover.caveats() if "η" in outcomes[0].summary else []
+        lines += _step_by_step(outcomes[0])
     fields = {"passed": passed, "theorems": list(map(_theorem_fields, outcomes))}
     finish(as_json, fields, lines, passed)
 

@@ -60,7 +60,7 @@ def certify(data: Dataset, mix: Mix) -> Margin | None:
     separator, and if s itself has that margin then it is the best.
     """
     total = sum(mix.weights.tolist())
-    if total <= 0 or (mix.weights < 0).any():
+    if total <= 0 or any(type(weight) is not int or weight < 0 for weight in mix.weights.tolist()):
         return None
     Z, unit = data._signed(slice(None)), data._rows.unit
     radius_sq = row_dots(Z, Z).max() * unit**2

@@ -4,6 +4,8 @@ No vector has coordinates, so what is shown here holds in every dimension.
 """
 
 from collections.abc import Mapping
+from itertools import product
+from types import MappingProxyType
 from typing import Any
 
 import sympy
@@ -50,14 +52,15 @@ class Vector:
 
     def __init__(self, parts: Mapping[Name, Any]) -> None:
         expanded = {name: sympy.expand(polynomial(factor)) for name, factor in parts.items()}
-        self.parts = {name: factor for name, factor in expanded.items() if factor != 0}
+        self.parts = MappingProxyType({name: p for name, p in expanded.items() if p != 0})
 
     def __add__(self, other: "Vector") -> "Vector":
-        names = self.parts | other.parts
+        names = {**self.parts, **other.parts}
         return Vector({name: self.parts.get(name, 0) + other.parts.get(name, 0) for name in names})
 
     def __mul__(self, factor: Any) -> "Vector":
-        return Vector({name: polynomial(factor) * own for name, own in self.parts.items()})
+        factor = polynomial(factor)
+        return Vector({name: factor * own for name, own in self.parts.items()})
 
     __rmul__ = __mul__
 
@@ -68,13 +71,8 @@ class Vector:
         return self + -other
 
     def __matmul__(self, other: "Vector") -> Any:
-        return sympy.Add(
-            *(
-                p * q * dot(*sorted((a, b), key=lambda name: name.name))
-                for a, p in self.parts.items()
-                for b, q in other.parts.items()
-            )
-        )
+        pairs = product(self.parts.items(), other.parts.items())
+        return sympy.Add(*(p * q * dot(*sorted((a, b), key=str)) for (a, p), (b, q) in pairs))
 
 
 def gap(claim: Relation) -> Any:
@@ -112,7 +110,7 @@ def substitute(claim: Relation, values: Mapping[Any, Any]) -> Relation:
         raise ProofError("a vector and a number cannot replace one another")
     sides = polynomial(claim.left), polynomial(claim.right)
     rules = {key: polynomial(value) for key, value in values.items() if not isinstance(key, Name)}
-    for product in sides[0].atoms(dot) | sides[1].atoms(dot):
-        a, b = (values.get(name, Vector({name: 1})) for name in product.args)
-        rules[product] = a @ b
+    for pair in sides[0].atoms(dot) | sides[1].atoms(dot):
+        a, b = (values.get(name, Vector({name: 1})) for name in pair.args)
+        rules[pair] = a @ b
     return Relation(sides[0].xreplace(rules), claim.op, sides[1].xreplace(rules))

@@ -37,7 +37,7 @@ class _All(Theorems):
     def pocket(self) -> Conditions:
         """Pocket returns the earliest iterate with the fewest errors.
 
-        Take any start, any finite stream of weights, and any function that counts their errors.
+        Take any start, any finite stream of weights, and any whole-number count of their errors.
         Then pocket returns the start or one of the stream.
         None of them has fewer errors, and every earlier one has more.
         """
@@ -45,7 +45,7 @@ class _All(Theorems):
 
     @lemma("halting")
     def halting(self) -> Conditions:
-        """On separable data, cyclic halts within R²/ρ² updates, with weights that separate.
+        """On separable data, cyclic halts within R²/ρ² updates, and w separates.
 
         Take any n ≥ 1 rows, each with y = ±1, y⟨u,x⟩ ≥ ρ and ⟨x,x⟩ ≤ R².
         Suppose ρ > 0, η > 0, and start with w = 0.
@@ -95,12 +95,15 @@ class Prover:
     """Checks theorems against one version of the core: by default, the one that runs."""
 
     def __init__(self, source: str | None = None) -> None:
-        self._source = live_source() if source is None else source
+        self._source = source
         self._confirmed: set[Any] = set()
 
     @cached_property
     def theorems(self) -> _All:
-        return _All(Code(self._source))
+        code = Code(live_source() if self._source is None else self._source)
+        if self._source is None:
+            code.require_running()
+        return _All(code)
 
     def check(self, name: str) -> Outcome:
         try:
@@ -121,6 +124,11 @@ class Prover:
             if step.rule == "combine" and (premises, step.claim) not in self._confirmed:
                 second_opinion.reprove(step.why, premises, step.claim)
                 self._confirmed.add((premises, step.claim))
+
+    def caveats(self) -> list[str]:
+        """An edited core may be right with another size of step than the summaries speak of."""
+        size = notation.formula(self.theorems.general.eta)
+        return [f"core.py steps by {size}, so read that for η in the summaries."] * (size != "η")
 
     def bound(self) -> str:
         """The bound on t that the derivation solved for, with a unit separator."""

@@ -41,16 +41,21 @@ _PARAMETERS = {
 _GLOBALS = {"np", "len", *_ALLOWED}
 
 
-def refuse(node: ast.AST, cause: str = "is not on the allow-list") -> ProofError:
+def refuse_file(cause: str) -> ProofError:
     """The error for source that the proof tools cannot read faithfully."""
-    text = ast.unparse(node).splitlines()[0]
-    error = ProofError(f"core.py, line {getattr(node, 'lineno', '?')}: `{text}` {cause}")
+    error = ProofError(cause)
     error.lemma = "source"
     return error
 
 
+def refuse(node: ast.AST, cause: str = "is not on the allow-list") -> ProofError:
+    """The same, for one piece of it."""
+    text = ast.unparse(node).splitlines()[0]
+    return refuse_file(f"core.py, line {getattr(node, 'lineno', '?')}: `{text}` {cause}")
+
+
 def live_source() -> str:
-    """The text of the core that this process imported."""
+    """The text of the installed core.py."""
     return inspect.getsource(core)
 
 
@@ -67,10 +72,8 @@ def admit(source: str) -> dict[str, ast.FunctionDef]:
             functions[node.name] = node
         elif ast.unparse(node) not in _PREAMBLE:
             raise refuse(node)
-    if missing := _ALLOWED.keys() - functions.keys():
-        raise refuse(ast.Name(min(missing)), "is missing")
-    if "import numpy as np" not in map(ast.unparse, module.body):
-        raise refuse(ast.Name("import numpy as np"), "is missing")
+    if missing := {*_ALLOWED, "import numpy as np"} - {*functions, *map(ast.unparse, module.body)}:
+        raise refuse_file(f"core.py lacks `{min(missing)}`")
     return functions
 
 

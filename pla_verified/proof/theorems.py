@@ -34,6 +34,7 @@ e, s = Vector({Name("e"): 1}), Vector({Name("s"): 1})
 U, P, W = u @ u, u @ w, w @ w
 
 SOME_LENGTH = assume(Relation(R, ">", 0), "R is positive")
+SOME_NOISE = assume(Relation(D, ">", 0), "D is positive")
 SHORTFALL = assume(Relation(y * (u @ x), ">=", rho - xi), "u falls short of ρ by at most ξ")
 
 
@@ -60,7 +61,7 @@ class Theorems:
 
     @lemma("correction")
     def correction(self) -> list[Fact]:
-        """An update raises its own row's score."""
+        """An update adds η⟨x,x⟩ to its own row's y⟨w,x⟩."""
         return [self.general.correction]
 
     @lemma("alignment")
@@ -104,7 +105,7 @@ class Theorems:
 
     @lemma("exit")
     def exit(self) -> list[Fact]:
-        """A row that is no mistake lies strictly on its own side, and h gives it its label."""
+        """A row that is no mistake lies strictly on its own side, where h agrees."""
         right = assume(negation(self.code.is_mistake(w, x, y)), "the row is no mistake")
         claims = {
             "its score has the sign of its label": y * (w @ x),
@@ -124,11 +125,9 @@ class Theorems:
             [2 * rho**2 * eta, self.general.mistake],
             [2 * rho * eta**2 * K, margin],
             [rho**2 * eta**2, RADIUS],
-            given=(LABEL, RHO, ETA, SOME_LENGTH, self._some_noise),
+            given=(LABEL, RHO, ETA, SOME_LENGTH, SOME_NOISE),
         )
         return [nearer, length_sq(now)]
-
-    _some_noise = assume(Relation(D, ">", 0), "D is positive")
 
     @lemma("any-start")
     def any_start(self) -> list[Fact]:
@@ -160,7 +159,7 @@ class Theorems:
 
     @lemma("margin-perceptron")
     def margin_perceptron(self) -> list[Fact]:
-        """Counting scores up to δ as mistakes gives another bound, by the same derivation."""
+        """Counting scores up to δ as mistakes gives another bound."""
         run = Derivation(
             self.code,
             rule=lambda w, x, y: Relation(y * (w @ x), "<=", delta),
@@ -171,7 +170,7 @@ class Theorems:
 
     @lemma("hinge")
     def hinge(self) -> list[Fact]:
-        """On any data, each shortfall of u adds to the bound. This does not say that PLA halts."""
+        """On any data, each shortfall of u adds to the bound. PLA need not halt."""
         run = self.general.updates(SHORTFALL, RADIUS, sums={L: xi})
         nearer, distance = self._approach(run, R**2, SHORTFALL, ZERO, L)
         goal = guarantees.hinge(t, U, L, rho, R**2)
@@ -180,10 +179,10 @@ class Theorems:
 
     @lemma("freund-schapire")
     def freund_schapire(self) -> list[Fact]:
-        """On any data, shortfalls count through their squares. Nor does this say that PLA halts."""
+        """On any data, shortfalls count through their squares. PLA need not halt."""
         run = self.general.updates(SHORTFALL, RADIUS, sums={L: xi, Q: xi**2})
         eta, K, reach = self.general.eta, R * (R + D), R + D
-        given = (ETA, RHO, SOME_LENGTH, self._some_noise)
+        given = (ETA, RHO, SOME_LENGTH, SOME_NOISE)
         short = assume(Relation(U, "<=", 1), "u is no longer than 1")
         noise = assume(Relation(Q, "<=", D**2), "the squared shortfalls sum to at most D²")
         nearer, distance = self._approach(run, K, SHORTFALL, ZERO, L)
@@ -208,7 +207,7 @@ class Theorems:
 
     @lemma("gordan")
     def gordan(self) -> list[Fact]:
-        """A mix s of the rows y·x caps every margin, so s = 0 rules out every separator."""
+        """A mix of the rows y·x caps every margin, so a zero mix rules them out."""
         weight = assume(Relation(lam, ">=", 0), "the row's weight is not negative")
         mixing = Process(
             start={Name("s"): ZERO, Lambda: 0},

@@ -6,18 +6,22 @@ from typing import Any
 
 import sympy
 
+from pla_verified import core
 from pla_verified.guarantees import Relation
 from pla_verified.proof.algebra import ProofError, Vector, polynomial
-from pla_verified.proof.source import admit, refuse
+from pla_verified.proof.source import admit, refuse, refuse_file
 
 
 class Code:
     """One version of core.py."""
 
     def __init__(self, source: str) -> None:
-        self.functions = admit(source)
         self._names: dict[str, Any] = {}
-        exec(source, self._names)  # it is on the allow-list, so this only defines the functions
+        try:
+            self.functions = admit(source)
+            exec(source, self._names)  # it is on the allow-list, so this only defines the functions
+        except (SyntaxError, NameError, TypeError) as error:
+            raise refuse_file(f"core.py does not load: {error}") from None
         # Sign is left as a mark on its argument; no arithmetic works on the mark.
         sign = SimpleNamespace(sign=lambda score: SimpleNamespace(sign_of=score))
         self._names.update(np=sign)
@@ -25,6 +29,12 @@ class Code:
         for node in ast.walk(self.functions["h"]):
             if isinstance(node, ast.Call) and ast.unparse(node.func) != "np.sign":
                 raise refuse(node)
+
+    def require_running(self) -> None:
+        """Refuse to speak for a core that was imported before its file changed, or was patched."""
+        for name in self.functions:
+            if getattr(getattr(core, name), "__code__", None) != self._names[name].__code__:
+                raise refuse_file(f"the `{name}` that runs is not the one in core.py: restart")
 
     def _call(self, name: str, returns: Any, *arguments: Any) -> Any:
         try:

@@ -19,8 +19,6 @@ from pla_verified.training.path import Rows, scaled, walk
 from pla_verified.training.results import Pocket, Run
 
 POCKET_DEFAULTS: dict[str, Any] = {"order": "random-mistake", "max_updates": 1000}
-# A streak, or sign0, can end a run on inseparable data. It gets this many updates to do so.
-_GRACE = 100_000
 
 
 class NotSeparableError(ValueError):
@@ -83,11 +81,11 @@ class Trainer:
             return loop, loop.advance(self.options.max_updates, tick)
         # Most runs end sooner than this, and so never pay for asking whether they can.
         first_look = 2000 * min(len(self.data), len(self._used))
-        if loop.advance(min(first_look, _GRACE, limits.UPDATES), tick):
+        if loop.advance(min(first_look, limits.GRACE, limits.UPDATES), tick):
             return loop, True
         self._seems_separable = self._seems_separable or search.looks_separable(self.data)
         witness = None if self._seems_separable else max_margin(self.data).witness
-        if witness and (self._cannot_end(witness) or not loop.advance(_GRACE, tick)):
+        if witness and (self._cannot_end(witness) or not loop.advance(limits.GRACE, tick)):
             raise NotSeparableError(witness)
         if loop.advance(limits.UPDATES, tick):
             return loop, True
