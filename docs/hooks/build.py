@@ -1,0 +1,90 @@
+"""Runs every example on a page, and turns its TeX into MathML. Any error stops the build.
+
+A `python` block is run, and what it prints is shown. A `console` block's commands are run, and
+their output is filled in. A block with a title is saved as a file for those to use. `{{ … }}` is
+evaluated among the page's variables and the functions of `pieces`. An `sh` block needs an
+installation or a course's files, so the tests run it instead.
+"""
+
+import html
+import io
+import re
+import shlex
+import tempfile
+import textwrap
+from contextlib import chdir, redirect_stdout
+from pathlib import Path
+
+import pieces
+from click.testing import CliRunner
+from math_core import LatexToMathML
+from mkdocs.exceptions import PluginError
+
+from pla_verified.cli import main
+
+PARTS = re.compile(
+    r"^(?P<indent> *)```(?P<info>[^\n]*)\n(?P<body>.*?)^(?P=indent)```$|\{\{(?P<value>.+?)\}\}",
+    re.MULTILINE | re.DOTALL,
+)
+MATH = re.compile(r'<(span|div) class="arithmatex">\\[(\[](.*?)\\[)\]]</\1>', re.DOTALL)
+
+
+def on_pre_build(config):
+    for outcome in pieces.outcomes().values():
+        if not outcome.proved:
+            raise PluginError(f"`{outcome.name}` is not proved: {outcome.failure}")
+
+
+def on_page_markdown(markdown, page, config, files):
+    names = {"page": page, **pieces.for_page(page)}
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        try:
+            return PARTS.sub(lambda part: expand(part, names), markdown)
+        except (Exception, SystemExit) as error:  # an exit would end the build as a success
+            raise PluginError(f"{page.file.src_uri}: {error!r}") from error
+
+
+def expand(part, names):
+    if part["value"]:
+        return str(eval(part["value"].strip(), names))
+    info, body = part["info"], textwrap.dedent(part["body"])
+    block = pieces.fenced(body, info)
+    if title := re.fullmatch(r'(?:python|text) title="(.+)"', info):
+        Path(title[1]).write_text(body, encoding="utf-8")
+    elif info == "python":
+        with redirect_stdout(io.StringIO()) as printed:
+            exec(body, names)
+        if printed.getvalue():
+            block += "\n" + pieces.fenced(printed.getvalue(), "{.text .output .no-copy}")
+    elif info == "console":
+        block = pieces.fenced("".join(map(transcript, body.splitlines())), "{.console .no-copy}")
+    elif info != "sh":
+        raise ValueError(f"nothing would run a block marked {info!r}")
+    return textwrap.indent(block, part["indent"])
+
+
+def transcript(line):
+    command, _, status = line.partition("  # exits with ")
+    prompt, program, *arguments = shlex.split(command)
+    result = CliRunner().invoke(main, arguments, prog_name=program, catch_exceptions=False)
+    if (prompt, program, result.exit_code) != ("$", "pla-verified", int(status or 0)):
+        raise ValueError(f"{line} gave {result.exit_code}: {result.output}")
+    return f"{command}\n{result.output}"
+
+
+def on_page_content(content, page, config, files):
+    def mathml(match):
+        tag, tex = match[1], html.unescape(match[2])
+        math = LatexToMathML().convert_with_local_state(tex, displaystyle=tag == "div")
+        return f'<{tag} class="math">{math}</{tag}>'
+
+    content = MATH.sub(mathml, content)
+    prose = re.sub(r"<(code|script)\b.*?</\1>", "", content, flags=re.DOTALL)
+    if raw := re.search(r"\$|\\[a-z]+|```|\{\{", prose):
+        raise PluginError(f"{page.file.src_uri}: raw markup at {prose[raw.start() :][:60]!r}")
+    return content
+
+
+def on_post_build(config):
+    for name, svg in pieces.FIGURES.items():
+        Path(config.site_dir, "assets", name).write_text(svg, encoding="utf-8")

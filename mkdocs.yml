@@ -1,0 +1,77 @@
+site_name: pla_verified
+site_description: The perceptron, with its convergence proof checked against the code that runs.
+strict: true
+use_directory_urls: false
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+exclude_docs: hooks/
+hooks:
+  - docs/hooks/build.py
+watch:
+  - pla_verified
+
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.footer, navigation.sections]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: blue grey
+      toggle: {icon: material/weather-night, name: Switch to dark}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: blue grey
+      toggle: {icon: material/weather-sunny, name: Switch to light}
+extra_css: [assets/style.css]
+extra_javascript: [assets/stepper.js]
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            heading_level: 3
+            members_order: source
+            merge_init_into_class: true
+            docstring_section_style: list
+            inherited_members: true
+            filters: ["!^_"]
+            show_bases: false
+            show_labels: false
+            show_root_full_path: false
+            show_root_heading: true
+            show_source: false
+
+markdown_extensions:
+  - attr_list
+  - md_in_html
+  - pymdownx.arithmatex: {generic: true}
+  - pymdownx.details
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: {permalink: true, toc_depth: 3}
+
+nav:
+  - Home: index.md
+  - Lesson:
+      - lesson/learning.md
+      - lesson/pla.md
+      - lesson/proof.md
+      - lesson/pocket.md
+      - lesson/pitfalls.md
+      - lesson/further.md
+  - Manual:
+      - manual/commands.md
+      - manual/conventions.md
+      - manual/files.md
+      - manual/recipes.md
+      - manual/checking.md
+      - manual/api.md
+      - manual/trusted.md
+      - manual/performance.md
+      - manual/error-bound.md
+      - manual/contributing.md
