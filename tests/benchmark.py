@@ -1,7 +1,7 @@
 """Speed and memory, as ratios measured in one run: python -m tests.benchmark [PART ...]
 
 The parts are training, reading, scaling and commands. Timings are warm, on one thread, and the
-best of three. With PLA_COURSE_DATA set, the real hw1_15_train.dat and sonar.csv are used.
+best of up to three. With PLA_COURSE_DATA set, the real hw1_15_train.dat and sonar.csv are used.
 """
 
 import os

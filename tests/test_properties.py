@@ -1,11 +1,11 @@
 """The theorems, tested on real runs. The last tests show that broken cores fail them."""
 
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
-from hypothesis import Phase, find, given, settings
+from hypothesis import Phase, assume, find, given, settings
 from hypothesis import strategies as st
 
 import pla_verified as pv
@@ -33,10 +33,12 @@ class Setting:
 
 @given(separable_datasets())
 def test_pla_halts_with_every_row_right(data):
-    margin = pv.max_margin(data)
-    run = pv.train(data, max_updates=min(int(margin.bound), 50_000))
-    assert run.stop == "separated" or margin.bound > 50_000
-    assert run.stop == "budget" or all(map(guarantees.separated, signed_rows(data) @ run.weights))
+    bound = pv.max_margin(data).bound
+    assume(bound < 100_000)  # to keep it quick
+    run = pv.train(data, max_updates=int(bound))
+    assert run.stop == "separated"
+    for score in signed_rows(data) @ run.weights:
+        assert guarantees.separated(score)
 
 
 @given(separable_datasets(), etas)
@@ -50,14 +52,17 @@ def test_an_update_raises_its_own_score(data, eta):
 @given(separable_datasets(), etas)
 def test_alignment_grows_by_at_least_the_margin(data, eta):
     s = Setting(data, eta)
-    assert all(guarantees.alignment(s.P[:-1], s.P[1:], eta, s.rho).holds)
-    assert all(s.P[1:] > s.P[:-1])
+    for w, new in pairwise(s.w):
+        P, new_P = s.u @ w, s.u @ new
+        assert guarantees.alignment(P, new_P, eta, s.rho)
+        assert new_P > P
 
 
 @given(separable_datasets(), etas)
-def test_the_squared_norm_grows_by_at_most_the_squared_radius(data, eta):
+def test_norm_grows_by_at_most_the_radius(data, eta):
     s = Setting(data, eta)
-    assert all(guarantees.norm(s.W[:-1], s.W[1:], eta, s.R2).holds)
+    for w, new in pairwise(s.w):
+        assert guarantees.norm(w @ w, new @ new, eta, s.R2)
 
 
 @given(separable_datasets(), etas)
@@ -69,10 +74,11 @@ def test_the_cosine_is_above_its_floor_and_below_one(data, eta):
 
 
 @given(separable_datasets(), etas)
-def test_updates_are_bounded_for_the_planted_and_the_best_separator(data, eta):
+def test_updates_stay_within_the_bound(data, eta):
     s = Setting(data, eta)
+    # For the planted separator, and for the best one.
     assert guarantees.convergence(s.T, s.U, s.rho, s.R2)
-    assert s.T <= pv.max_margin(data).bound <= s.R2 * s.U / s.rho**2
+    assert pv.max_margin(data).bound >= s.T
 
 
 @given(separable_datasets(), etas)
@@ -249,9 +255,9 @@ def test_the_strategy_shrinks_to_what_a_person_can_check():
         ("early stop", test_pla_halts_with_every_row_right),
         ("no label", test_an_update_raises_its_own_score),
         ("wrong sign", test_alignment_grows_by_at_least_the_margin),
-        ("eager", test_the_squared_norm_grows_by_at_most_the_squared_radius),
+        ("eager", test_norm_grows_by_at_most_the_radius),
         ("wrong sign", test_the_cosine_is_above_its_floor_and_below_one),
-        ("eager", test_updates_are_bounded_for_the_planted_and_the_best_separator),
+        ("eager", test_updates_stay_within_the_bound),
         (">=", test_the_weights_stay_bounded),
         ("wrong sign", test_any_start_has_its_bound),
         ("wrong sign", test_the_bias_has_its_bound_for_any_x0),

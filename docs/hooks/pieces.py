@@ -12,7 +12,7 @@ import matplotlib.style
 import stepper
 from matplotlib.figure import Figure
 
-from pla_verified import cli, display, limits
+from pla_verified import cli, display, limits, plotting
 from pla_verified.proof import notation
 from pla_verified.proof.catalogue import NAMES, Prover
 
@@ -116,6 +116,7 @@ def for_page(page):
     return {function.__name__: function for function in shared} | {
         "figure": partial(figure, up),
         "stepper": stepper.element,
+        "plotting": plotting,
         "formulas": formulas,
         "math": formulas.displayed,
         "theorems": PROVER.theorems,

@@ -40,7 +40,7 @@ def frames(name, best):
     t = range(len(path))
     if separable:
         along, (ts, floor, ceiling) = Trajectory(run), bound_lines(run)
-        end = ts[-1] if ts[-1] < 8 * run.updates else run.updates
+        end = ts[-1] if ts[-1] < 50 else run.updates
         grid = np.linspace(0, end, 100)
         limits = [
             ("ceiling", "length", grid, np.interp(grid, ts, ceiling)),
