@@ -36,7 +36,6 @@ plugins:
           options:
             heading_level: 3
             members_order: source
-            merge_init_into_class: true
             docstring_section_style: list
             inherited_members: true
             filters: ["!^_"]

@@ -125,7 +125,7 @@ def plot_errors(
         curves.append(("test", np.asarray(run._error_counts(test)) / len(test), "--", _ORANGE))
     t = thinned(run.updates, most=500)
     for name, rates, style, colour in curves:
-        ax.plot(t, rates[t], style, color=colour, linewidth=0.8, alpha=0.5, label=f"PLA, {name}")
+        ax.plot(t, rates[t], style, color=colour, linewidth=0.8, alpha=0.8, label=f"PLA, {name}")
         kept = rates[in_pocket[t]]
         ax.step(
             t,
@@ -159,9 +159,9 @@ def plot_histogram(experiment: Experiment, ax: Axes | None = None, *, of: str = 
 
 def _bins(values: Array) -> list[float]:
     """Counts and rates lie on a lattice. Bins that each hold as many of its points show no comb."""
-    distinct = np.unique(values)
+    distinct, most = np.unique(values), min(40, 2 * np.sqrt(len(values)))
     step = np.diff(distinct).min() if len(distinct) > 1 else abs(distinct[0]) / 10 or 1
-    width = step * np.ceil((distinct[-1] - distinct[0] + step) / step / 40)
+    width = step * np.ceil((distinct[-1] - distinct[0] + step) / step / most)
     return list(np.arange(distinct[0] - step / 2, distinct[-1] + width, width))
 
 

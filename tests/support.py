@@ -88,7 +88,7 @@ def conventions(draw, width):
     }
 
 
-def assert_fails(test, context):
+def assert_fails(test, context, *fixtures):
     """A property test must find a counterexample in this context. There is no need to shrink it."""
     unshrunk = settings(max_examples=1000, phases=[Phase.generate], report_multiple_bugs=False)
     with (
@@ -96,4 +96,4 @@ def assert_fails(test, context):
         patch.object(test, "_hypothesis_internal_use_settings", unshrunk),
         pytest.raises(AssertionError),
     ):
-        test()
+        test(*fixtures)

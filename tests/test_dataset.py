@@ -2,6 +2,7 @@ import subprocess
 import sys
 from decimal import Decimal
 from fractions import Fraction
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pla_verified as pv
+from pla_verified import conversion
+from tests.support import assert_fails
 
 TENTH = Fraction(1, 10)
 
@@ -140,3 +143,9 @@ def test_importing_and_a_small_job_load_nothing_heavy():
         " & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
+
+
+def test_that_floats_are_decimals_fails_if_long_ones_are_taken_for_short():
+    assert_fails(
+        test_any_float_is_its_shortest_decimal, patch.object(conversion, "_SAFE_DIGITS", 18)
+    )

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 from unittest.mock import patch
 
@@ -10,7 +11,7 @@ from pla_verified import generators
 from pla_verified.margin import linear, search
 from pla_verified.margin.certificate import Mix, certify
 from pla_verified.testing import inseparable_datasets, separable_datasets
-from tests.support import case, signed_rows
+from tests.support import assert_fails, case, signed_rows
 
 
 @given(separable_datasets(max_rows=14))
@@ -77,3 +78,18 @@ def test_flint_and_elimination_give_the_same_margin():
     with_flint = pv.max_margin(generators.random_target(80, 20, seed=0))
     with patch.object(linear, "find_spec", return_value=None):
         assert pv.max_margin(generators.random_target(80, 20, seed=0)) == with_flint
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        test_the_separator_has_the_stated_margin_and_beats_the_planted_one,
+        test_the_witness_is_a_mix_that_sums_to_zero,
+    ],
+)
+def test_those_properties_fail_if_a_wrong_answer_is_let_through(test):
+    def careless(data, mix):
+        margin = certify(data, mix)
+        return replace(margin, margin_sq=1, witness=margin.witness and margin.witness[::-1])
+
+    assert_fails(test, patch("pla_verified.margin.certify", careless))

@@ -1,8 +1,10 @@
 import io
 import re
 import tracemalloc
+from contextlib import nullcontext
 from decimal import Decimal
 from fractions import Fraction
+from unittest.mock import patch
 
 import openpyxl
 import pytest
@@ -10,6 +12,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import pla_verified as pv
+from pla_verified import conversion
+from pla_verified.readers import source
+from tests.support import assert_fails
 
 X = ((Fraction(3, 2), -2), (0, Fraction(1, 4)), (30, 4))
 Y = (1, -1, 1)
@@ -252,3 +257,10 @@ def test_damaged_text_gives_data_or_our_own_error(write, text, data):
     except ValueError as error:
         assert re.match(r"data.txt(, line \d+(, column \d+)?)?: ", str(error))
         assert not re.search("unpack|literal|convert|sequence|argument", str(error))
+
+
+def test_those_properties_fail_on_broken_readers(write):
+    rounds = patch.object(conversion, "_SAFE_DIGITS", 100)
+    assert_fails(test_a_table_in_any_accepted_form_reads_back_equal, rounds, write)
+    nameless = patch.object(source, "naming", nullcontext)
+    assert_fails(test_damaged_text_gives_data_or_our_own_error, nameless, write)

@@ -10,7 +10,7 @@ import pla_verified as pv
 from pla_verified import limits
 from pla_verified.testing import separable_datasets
 from pla_verified.training.options import ORDERS
-from tests.support import case, iterates, signed_rows
+from tests.support import assert_fails, broken_core, case, iterates, signed_rows
 
 PAIR = pv.Dataset([[0], [1]], [1, -1])
 
@@ -111,7 +111,8 @@ def test_first_mistake_corrects_the_first_wrong_row(data, sign0):
     run = pv.train(data, order="first-mistake", sign0=sign0, max_updates=50)
     for w, row in zip(iterates(run), run.rows, strict=False):
         scores = zip(signed_rows(data) @ w, data.y, strict=True)
-        assert [s < 0 or (s == 0 and y != sign0) for s, y in scores].index(True) == row
+        wrong = [i for i, (s, y) in enumerate(scores) if s < 0 or (s == 0 and y != sign0)]
+        assert wrong[:1] == [row]
 
 
 @pytest.mark.parametrize(("sign0", "label", "errors"), [(None, -1, 2), (-1, -1, 1), (1, 1, 1)])
@@ -147,3 +148,7 @@ def test_results_have_short_reprs_however_large_they_are():
     for result in (data, pv.train(data), pv.pocket(data), pv.max_margin(data)):
         assert len(repr(result)) < 200
     assert len(repr(pv.train(case("triangular_8_nobias")).rows)) < 100
+
+
+def test_the_first_mistake_property_fails_on_a_broken_core():
+    assert_fails(test_first_mistake_corrects_the_first_wrong_row, broken_core("eager"))

@@ -102,10 +102,11 @@ def options(name, without=None):
     """A table of a command's options, apart from those that another command has too."""
     context = click.Context(cli.main.commands[name])
     shared = {p.name for p in cli.main.commands[without].params} if without else set()
-    records = [p.get_help_record(context) for p in context.command.params if p.name not in shared]
+    own = [p for p in context.command.params if type(p) is click.Option and p.name not in shared]
+    records = [option.get_help_record(context) for option in own]
     rows = [
         f"| `{flag.replace('|', ' or ')}` | {text.replace('[', '(').replace(']', ')')} |"
-        for flag, text in filter(None, records)
+        for flag, text in records
     ]
     return "\n".join(["| Option | Meaning (default) |", "|---|---|", *rows])
 

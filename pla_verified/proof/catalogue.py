@@ -87,7 +87,8 @@ class Outcome:
     def statement(self) -> list[str]:
         """All its hypotheses and its claims, a clause to a line."""
         if self.facts:
-            return [line for fact in self.facts for line in notation.statement(fact)]
+            parts = (["Also:", *notation.statement(fact)] for fact in self.facts)
+            return [line for part in parts for line in part][1:]
         return _DOCS[self.name][1:] or [self.summary]
 
 
