@@ -1,6 +1,6 @@
 """Hold one run against the theorem. Every update is recomputed from the data, in integers."""
 
-from pla_verified.auditing import bounds, steps
+from pla_verified.auditing import bounds, mistakes, steps
 from pla_verified.auditing.report import Report
 from pla_verified.margin import max_margin
 from pla_verified.training.results import Pocket, Run, underlying
@@ -18,7 +18,7 @@ def audit(result: Run | Pocket) -> Report:
         *steps.every_update(run, margin),
         bounds.update_count(run, margin),
         *([] if margin.separable else [bounds.hinge(run, result.weights, margin.radius_sq)]),
-        steps.separation(run),
-        *([steps.best_iterate(result)] if isinstance(result, Pocket) else []),
+        mistakes.separation(run),
+        *([mistakes.best_iterate(result)] if isinstance(result, Pocket) else []),
     ]
     return Report(tuple(checks))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pla_verified.auditing import steps
+from pla_verified.auditing.mistakes import exact_errors, first_non_mistake, wrong
 from pla_verified.auditing.report import Check, Report
 from pla_verified.dataset import Dataset
 from pla_verified.display import count
@@ -26,12 +26,12 @@ def replay(data: Dataset, rows: Sequence[int], **options: Any) -> Report:
     for block in walk(data, start, rows):
         done, Z, W = block
         w, y = W[-1], data._y[np.asarray(rows[done : done + len(Z)])]
-        mistakes = mistakes or steps.first_non_mistake(data, start, rows, rules.sign0, block)
-        still_wrong.append(steps.wrong(row_dots(W[1:], Z), y, rules.sign0))
+        mistakes = mistakes or first_non_mistake(data, start, rows, rules.sign0, block)
+        still_wrong.append(wrong(row_dots(W[1:], Z), y, rules.sign0))
     checks = [mistakes or Check("mistakes", "passed", "each update was on a mistake")]
     if rules.until_correct:
         checks.append(_stays(rows, np.concatenate(still_wrong)))
-    left = steps.exact_errors(data, fractions(w, start.unit), rules.sign0)
+    left = exact_errors(data, fractions(w, start.unit), rules.sign0)
     if rules.order in DETERMINISTIC:
         options["max_updates"] = len(rows)
         ours = train(data, **options)
