@@ -126,6 +126,12 @@ def test_replay_names_the_first_illegal_step_in_the_traces_own_numbering(cli, wr
     assert "stopped too soon" in cli(line, status=1).stdout
 
 
+@pytest.mark.parametrize(("flag", "span"), [("", "0 to 5"), ("--one-based", "1 to 6")])
+def test_a_trace_with_no_such_row_is_told_the_range(cli, write, flag, span):
+    result = cli(f"replay {write(SIX)} {write('1 9', 'rows.txt')} {flag}", status=2)
+    assert f"line 1, column 2: '9' is not a row from {span}" in result.stderr
+
+
 def test_prove_lists_each_theorem(cli):
     result = cli("prove --json").json
     assert result["passed"] and result["theorems"][0]["name"] == "textbook"

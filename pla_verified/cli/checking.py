@@ -28,7 +28,7 @@ def replay(file: str, trace: str, one_based: bool, as_json: bool, **given: Any) 
     """
     files.check_outputs([file, trace])
     data = options.load(file, given)
-    rows = read_trace(trace, len(data), first=one_based)
+    rows = read_trace(trace, len(data), first=int(one_based))
     report = replay_rows(data, rows, **options.for_training(given))
     first = min((check.step for check in report.checks if check.step is not None), default=None)
     if first is not None:
