@@ -8,7 +8,7 @@ import numpy as np
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
 except ModuleNotFoundError as error:
-    raise ImportError('PLAClassifier needs scikit-learn: pip install ".[sklearn]"') from error
+    raise ImportError("PLAClassifier needs scikit-learn: pip install scikit-learn") from error
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data

@@ -37,5 +37,5 @@ def suggest_fast() -> None:
     """Say once how to go faster."""
     logging.getLogger("pla_verified").warning(
         "This is a long job. The extra 'fast' gives the same results much sooner: "
-        'run  pip install ".[fast]"  in the project\'s folder.'
+        "pip install numba python-flint"
     )

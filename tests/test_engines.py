@@ -113,4 +113,4 @@ def test_a_long_job_without_the_extra_says_how_to_go_faster(caplog):
     clock = patch.object(engine, "perf_counter", side_effect=range(999))
     with core_only(), clock, caplog.at_level(logging.WARNING):
         pv.train(case("and"))
-    assert len(caplog.records) == 1 and ".[fast]" in caplog.text
+    assert len(caplog.records) == 1 and "pip install numba python-flint" in caplog.text
