@@ -15,7 +15,7 @@ from pla_verified.geometry import Box, area, clip, corners
 from pla_verified.integers import Array, clear_denominators, product
 from pla_verified.scalars import number, positive, whole
 from pla_verified.training.options import seed_or_fresh
-from pla_verified.training.results import Pocket, Run
+from pla_verified.training.results import Pocket, Run, underlying
 
 __all__ = ["disagreement", "orthonormal", "random_target", "semicircles", "triangular"]
 
@@ -145,7 +145,7 @@ def disagreement(result: Run | Pocket, *, samples: int = 100_000, seed: int = 0)
     for `semicircles`, it is an estimate from `samples` fresh points. For other sets with a target,
     it is the share of their own points.
     """
-    data = result.data
+    data = underlying(result).data
     if not isinstance(data, _Generated) or data.target is None:
         raise ValueError("P(f ≠ g) needs generated data that has a target")
     f, g = data.target, (result.weights[0] * data.x0, *result.weights[1:])

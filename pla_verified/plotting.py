@@ -1,8 +1,9 @@
 """Figures. Each function draws on the `Axes` that it is given, or on new ones, and returns them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -144,6 +145,8 @@ def plot_errors(
 
 def plot_histogram(experiment: Experiment, ax: Axes | None = None, *, of: str = "updates") -> Axes:
     """How one measure of the `summary` is spread over repeated runs."""
+    if not isinstance(experiment, Experiment):
+        raise ValueError(f"expected the result of repeat, not {type(experiment).__name__}")
     if of not in experiment.summary:
         raise ValueError(f"of must be one of {', '.join(experiment.summary)}, not {quoted(of)}")
     exact = [Fraction(row[of]) for row in experiment.table]
@@ -167,7 +170,8 @@ def _bins(values: Array) -> list[float]:
 
 def plot_norms(runs: Experiment | Iterable[Run | Pocket], ax: Axes | None = None) -> Axes:
     """‖w‖ after each update, for many runs at once: the first 200 at most."""
-    chosen: Sequence[Run | Pocket] = list(runs.runs if isinstance(runs, Experiment) else runs)[:200]
+    runs = runs.runs if isinstance(runs, Experiment) else runs
+    chosen = list(islice(runs, 200)) if isinstance(runs, Iterable) else [runs]
     ax = _over_updates(ax, "‖w‖", count(len(chosen), "run"))
     for result in chosen:
         path = Trajectory(underlying(result), most=500)

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pla_verified as pv
-from pla_verified import conversion
+from pla_verified import conversion, generators, plotting
 from tests.support import assert_fails
 
 TENTH = Fraction(1, 10)
@@ -149,3 +149,15 @@ def test_that_floats_are_decimals_fails_if_long_ones_are_taken_for_short():
     assert_fails(
         test_any_float_is_its_shortest_decimal, patch.object(conversion, "_SAFE_DIGITS", 18)
     )
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        *(pv.read, pv.train, pv.pocket, pv.audit, pv.max_margin, generators.disagreement),
+        *(getattr(plotting, name) for name in plotting.__all__),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_told_what_was_expected(function):
+    with pytest.raises(ValueError, match=r"expected .*, not int"):
+        function(3)

@@ -36,6 +36,8 @@ def read(
         like: For a test file: the training data, whose classes, columns and width it takes.
         encoding: Of text that has no byte-order mark.
     """
+    if not isinstance(path, str | PathLike):
+        raise ValueError(f"expected a path, not {type(path).__name__}: for arrays, use Dataset")
     if like is not None:
         require_dataset(like)
         if label is not None or features is not None or classes is not None:
