@@ -55,6 +55,15 @@ def stops_on_returning(X, y):
             return w
 
 
+def stops_on_a_streak(X, y):
+    X, w, clean = with_bias(X), np.zeros(X.shape[1] + 1), 0
+    while clean < 5 * len(X):
+        i, clean = np.random.randint(len(X)), clean + 1
+        if y[i] * (w @ X[i]) <= 0:
+            w, clean = w + y[i] * X[i], 0
+    return w
+
+
 def stale_batch(X, y):
     X, w = with_bias(X), np.zeros(X.shape[1] + 1)
     while len(batch := np.flatnonzero(y * (X @ w) <= 0)):

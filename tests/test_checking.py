@@ -66,6 +66,7 @@ CORRECT = {
         pla(passes=5, start=lambda n: np.random.randn(n), step=tenth),
         {"max_passes": 5},
     ),
+    "a declared streak": (s.stops_on_a_streak, {"max_passes": 1}),
     "changes its arguments": (spoils_its_arguments, {}),
 }
 BROKEN = {
@@ -74,6 +75,8 @@ BROKEN = {
     "cap of 1,000": (pla(passes=1000), "failed", "in pass 1,000"),
     "cap of 100": (pla(passes=100), "failed", "in pass 100"),
     "cap of 1": (pla(passes=1), "failed", "cap"),
+    "a streak": (s.stops_on_a_streak, "failed", "streak"),
+    "two features only": (pla(start=lambda _: np.zeros(3)), "error", "fixed number of features"),
     "a model's cap": (s.HastyModel, "failed", "cap"),
     "<": (pla(wrong=lambda w, x, y: y * (w @ x) < 0), "failed", "`<` for `<=`"),
     "one class": (pla(wrong=lambda w, x, y: y > 0 and w @ x <= 0), "failed", "one class"),

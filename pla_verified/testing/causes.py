@@ -1,4 +1,4 @@
-"""Guesses at why a PLA is wrong, from the kind of data that first shows it."""
+"""Guesses at why a submission is wrong, from the way in which that first shows."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -9,7 +9,22 @@ from pla_verified.testing.cases import QUICK, Case, bound
 from pla_verified.training.runs import train
 
 NEVER_MOVES = "`<` for `<=`: at w = 0 every score is 0, so no row counts as a mistake."
-_DECLARE = "If the course prescribes one, declare it with --max-passes."
+_DECLARE = (
+    "If the course prescribes one, declare it with --max-passes. Stopping on a streak of random "
+    "picks looks the same; declare that with --max-passes 1."
+)
+
+
+def from_error(message: str) -> str:
+    """For a submission that raised."""
+    if "argument" in message:
+        return "Its signature is another: wrap it in a function of the expected form."
+    if any(word in message for word in ("IndexError", "shape", "dimension", "unpack")):
+        return (
+            "It expects a fixed number of features, and here that varies, from 1 up. Or it expects "
+            "the x0 column: then say --augmented."
+        )
+    return ""
 
 
 def from_data(case: Case) -> str:
@@ -54,4 +69,4 @@ def unseen(case: Case) -> str:
     """For weights that tell nothing, or that a model keeps to itself."""
     if _is_slow(case):
         return f"A silent cap on passes. {_DECLARE}"
-    return f"{from_data(case)} Or it stops too soon, as at a cap on passes."
+    return f"{from_data(case)} Or it stops too soon, as at a cap on passes or on a streak."

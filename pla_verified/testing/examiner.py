@@ -8,7 +8,7 @@ from typing import Any
 
 from pla_verified.display import count
 from pla_verified.scalars import positive
-from pla_verified.testing import cases, forms, rounding
+from pla_verified.testing import cases, causes, forms, rounding
 from pla_verified.testing.cases import PROBES, Case
 from pla_verified.testing.forms import Weights
 from pla_verified.testing.process import CannotLoad, Reply, Submission
@@ -97,10 +97,7 @@ class Examiner(ABC):
             self._replies[case, budget] = self._submission.call(request | {"budget": budget})
         reply = self._replies[case, budget]
         if "error" in reply:
-            cause = ""
-            if "argument" in reply["error"]:
-                cause = "Its signature is another: wrap it in a function of the expected form."
-            raise Fault("runs", reply["error"], case, cause, budget)
+            raise Fault("runs", reply["error"], case, causes.from_error(reply["error"]), budget)
         if "timeout" in reply and (self.ample or not reply.get("trace")):
             raise self.timed_out(case, budget)
         if reply["changed"]:
