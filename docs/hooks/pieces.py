@@ -63,9 +63,7 @@ def folded(title, text):
 def certificate(*facts, since=()):
     """The kernel's steps to these facts, but for those that an earlier part has shown."""
     steps = notation.steps([*since, *facts])[len(notation.steps(since)) :]
-    lines = [
-        f"({step.number}) {notation.formula(step.fact.claim)}\n    {step.reason}" for step in steps
-    ]
+    lines = [f"({s.number}) {notation.formula(s.fact.claim)}\n    {s.reason}" for s in steps]
     return folded("The certificate", fenced("\n".join(lines), "{.text .wrapped .no-copy}"))
 
 

@@ -56,8 +56,7 @@ def _step_by_step(outcome: Any) -> list[str]:
     lines.append("The kernel accepted these steps. [n] is the larger side of (n) less the smaller.")
     for step in notation.steps(outcome.facts):
         lines.append(f"{f'({step.number})':>5} {notation.formula(step.fact.claim)}")
-        reason = f"{step.why}: {step.reason}" if step.why else step.reason
-        lines += textwrap.wrap(reason, 100, initial_indent=" " * 8, subsequent_indent=" " * 10)
+        lines += textwrap.wrap(step.reason, 100, initial_indent=" " * 8, subsequent_indent=" " * 10)
     lines += ["", "z3 proved each algebraic step again, without its certificate."]
     if outcome.example:
         values = ", ".join(f"{notation.letter(k)} = {v}" for k, v in outcome.example.items())

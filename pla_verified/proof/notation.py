@@ -80,7 +80,6 @@ class Step(NamedTuple):
 
     number: int
     fact: Fact
-    why: str
     reason: str
 
 
@@ -119,4 +118,7 @@ def steps(facts: Sequence[Fact]) -> list[Step]:
         left = "" if product(scale) == "1" else product(scale)
         return f"{left}[{numbers[fact]}] = {_sum(parts)}"
 
-    return [Step(numbers[fact], fact, fact.why, reason(fact)) for fact in listed.values()]
+    return [
+        Step(numbers[fact], fact, f"{fact.why}: {reason(fact)}" if fact.why else reason(fact))
+        for fact in listed.values()
+    ]
