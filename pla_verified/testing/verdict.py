@@ -61,9 +61,8 @@ class CheckReport:
         facts += [("Skipped", text) for text in self.skipped]
         lines = [f"{printable(self.target)}: {self.verdict}"]
         for title, text in facts:
-            lines += textwrap.wrap(
-                text, 96, initial_indent=f"  {title:14}", subsequent_indent=" " * 16
-            )
+            wrapped = textwrap.wrap(text, 72, break_on_hyphens=False)  # a flag stays whole
+            lines.append(f"  {title:14}" + f"\n{'':16}".join(wrapped))
         for code in filter(None, (failure.reproduce for failure in self.failures)):
             lines += ["  To reproduce", *(f"    {printable(line)}" for line in code.splitlines())]
         return encodable("\n".join(lines))
